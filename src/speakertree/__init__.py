@@ -1,0 +1,1 @@
+"""Find out how best to adapt a speech recogniser to a new speaker."""

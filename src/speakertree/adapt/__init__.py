@@ -1,0 +1,1 @@
+"""MAP, MLLR, regression classes and reference voices."""

@@ -1,0 +1,1 @@
+"""Any input layout to one manifest; audio, text and lexicon reading."""

@@ -1,0 +1,1 @@
+"""Audio to features: MFCC, deltas, normalisation and voice activity."""

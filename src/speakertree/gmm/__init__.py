@@ -1,0 +1,1 @@
+"""The one diagonal GMM: scoring, summable statistics and updates."""

@@ -1,0 +1,1 @@
+"""Units, state tying, Viterbi search, alignment and training."""

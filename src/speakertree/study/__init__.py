@@ -1,0 +1,1 @@
+"""Folds, and the experiments as plain functions."""

@@ -1,0 +1,1 @@
+"""The speaker tree: BIC agglomeration, search and export."""
