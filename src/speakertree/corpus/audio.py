@@ -1,0 +1,131 @@
+"""Audio files: their samples, their length and whether they are whole."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+from numpy.typing import NDArray
+
+from speakertree.errors import UserError
+
+# Programs that write to a pipe can't go back to fill in the length, and leave a huge number of bytes there.
+_STREAMED_BYTES = 0x7F000000
+_UNKNOWN_FRAMES = 2**63 - 1
+# An MP3's length is only an estimate, so a file may fall this much short of its header.
+_MP3_SLACK_SECONDS = 0.2
+_CUT_OFF = "the file is cut off; copy or export it again"
+
+
+class AudioError(UserError):
+    def __init__(self, path: str | Path, reason: str) -> None:
+        super().__init__(path, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}: {self.reason}"
+
+
+def read_audio(path: str | Path, rate: int, start: float = 0.0, end: float | None = None) -> NDArray[np.float32]:
+    """Mono samples in [-1, 1] at `rate` Hz, from `start` to `end` seconds."""
+    with _open_whole(path) as sound:
+        file_rate = sound.samplerate
+        first = round(start * file_rate)
+        last = sound.frames if end is None else min(round(end * file_rate), sound.frames)
+        if not 0 <= first < last:
+            raise AudioError(path, f"no audio from {start:g} s on, in a file of {sound.frames / file_rate:.2f} s")
+        if first:
+            sound.seek(first)
+        channels = sound.read(last - first, dtype="float32", always_2d=True)
+        if len(channels) < max(1, last - first - _slack_frames(sound)):
+            raise AudioError(path, _CUT_OFF)
+    _require_finite(path, channels)
+    # Float files may hold any scale, and clipping them would destroy the speech.
+    samples = _mix_down(channels / max(1.0, channels.max(), -channels.min()))
+    if file_rate != rate:
+        samples = np.clip(soxr.resample(samples, file_rate, rate), -1.0, 1.0)
+    return samples
+
+
+def measure_audio(path: str | Path) -> tuple[int, int]:
+    """The number of frames and the sample rate of a whole file, decoding as little of it as possible."""
+    with _open_whole(path) as sound:
+        if sound.subtype in ("FLOAT", "DOUBLE"):
+            for block in sound.blocks(1 << 20, dtype="float32"):
+                _require_finite(path, block)
+        elif sound.format in ("FLAC", "MP3") and not _reaches_its_end(sound):
+            raise AudioError(path, _CUT_OFF)
+        return sound.frames, sound.samplerate
+
+
+def file_digest(path: str | Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+@contextmanager
+def _open_whole(path: str | Path) -> Iterator[soundfile.SoundFile]:
+    try:
+        # libsndfile's own message for a missing or forbidden file is only "System error".
+        with open(path, "rb") as file:
+            header = file.read(1024)
+        if not header:
+            raise AudioError(path, "the file is empty")
+        if Path(path).suffix.lower() == ".raw":
+            raise AudioError(path, "raw audio doesn't state its sample rate; convert it to WAV")
+        with soundfile.SoundFile(os.fsencode(path)) as sound:
+            if _promises_more(sound, header):
+                raise AudioError(path, _CUT_OFF)
+            if not sound.frames:
+                raise AudioError(path, "the recording is empty")
+            yield sound
+    except OSError as error:
+        raise AudioError(path, f"the file can't be opened ({error.strerror})") from None
+    except soundfile.LibsndfileError as error:
+        cause = error.error_string.rstrip(".")
+        raise AudioError(path, f"unreadable audio ({cause}); convert it, e.g. `ffmpeg -i FILE out.wav`") from None
+
+
+def _promises_more(sound: soundfile.SoundFile, header: bytes) -> bool:
+    """libsndfile reads a truncated file without complaint, and mentions it only in its log, if at all."""
+    if sound.format == "NIST":
+        count = re.search(rb"sample_count -i (\d+)", header)
+        return count is not None and int(count[1]) > sound.frames
+    if sound.format == "OGG":
+        return sound.frames == _UNKNOWN_FRAMES or "lacks an end-of-stream" in sound.extra_info
+    sizes = re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info)
+    # Some recorders count the header in the size of the data.
+    return sizes is not None and int(sizes[2]) + 128 < int(sizes[1]) < _STREAMED_BYTES
+
+
+def _reaches_its_end(sound: soundfile.SoundFile) -> bool:
+    try:
+        sound.seek(max(0, sound.frames - 1 - _slack_frames(sound)))
+        return len(sound.read(1)) == 1
+    except soundfile.LibsndfileError:
+        return False
+
+
+def _slack_frames(sound: soundfile.SoundFile) -> int:
+    return round(_MP3_SLACK_SECONDS * sound.samplerate) if sound.format == "MP3" else 0
+
+
+def _require_finite(path: str | Path, samples: NDArray[np.float32]) -> None:
+    if not np.isfinite(samples).all():
+        raise AudioError(path, "some samples are not numbers; export the recording again")
+
+
+def _mix_down(channels: NDArray[np.float32]) -> NDArray[np.float32]:
+    if channels.shape[1] == 1:
+        return channels[:, 0]
+    mixed = channels.mean(axis=1)
+    powers = np.square(channels).mean(axis=0)
+    # A microphone wired in opposite phase would cancel its twin.
+    if np.square(mixed).mean() < 0.1 * powers.mean():
+        return np.ascontiguousarray(channels[:, powers.argmax()])
+    return mixed
