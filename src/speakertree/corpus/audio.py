@@ -16,7 +16,9 @@ from speakertree.errors import UserError
 
 # Programs that write to a pipe can't go back to fill in the length, and leave a huge number of bytes there.
 _STREAMED_BYTES = 0x7F000000
-_UNKNOWN_FRAMES = 2**63 - 1
+_LONGEST_OGG_PAGE = 65307
+# An MP3 frame borrows bits from earlier ones, so the first frames after a seek decode as silence.
+_MP3_LEAD_IN_SECONDS = 3
 # An MP3's length is only an estimate, so a file may fall this much short of its header.
 _MP3_SLACK_SECONDS = 0.2
 _CUT_OFF = "the file is cut off; copy or export it again"
@@ -39,9 +41,10 @@ def read_audio(path: str | Path, rate: int, start: float = 0.0, end: float | Non
         last = sound.frames if end is None else min(round(end * file_rate), sound.frames)
         if not 0 <= first < last:
             raise AudioError(path, f"no audio from {start:g} s on, in a file of {sound.frames / file_rate:.2f} s")
-        if first:
-            sound.seek(first)
-        channels = sound.read(last - first, dtype="float32", always_2d=True)
+        lead_in = min(first, _MP3_LEAD_IN_SECONDS * file_rate) if sound.format == "MP3" else 0
+        if first > lead_in:
+            sound.seek(first - lead_in)
+        channels = sound.read(lead_in + last - first, dtype="float32", always_2d=True)[lead_in:]
         if len(channels) < max(1, last - first - _slack_frames(sound)):
             raise AudioError(path, _CUT_OFF)
     _require_finite(path, channels)
@@ -97,10 +100,19 @@ def _promises_more(sound: soundfile.SoundFile, header: bytes) -> bool:
         count = re.search(rb"sample_count -i (\d+)", header)
         return count is not None and int(count[1]) > sound.frames
     if sound.format == "OGG":
-        return sound.frames == _UNKNOWN_FRAMES or "lacks an end-of-stream" in sound.extra_info
+        return _ends_inside_ogg_page(sound.name)
     sizes = re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info)
     # Some recorders count the header in the size of the data.
     return sizes is not None and int(sizes[2]) + 128 < int(sizes[1]) < _STREAMED_BYTES
+
+
+def _ends_inside_ogg_page(path: bytes) -> bool:
+    with open(path, "rb") as file:
+        file.seek(max(0, os.path.getsize(path) - _LONGEST_OGG_PAGE))
+        tail = file.read()
+    # A page is a 27-byte header that ends with its number of segments, their lengths, then their bytes (RFC 3533).
+    page = tail[tail.rfind(b"OggS\0") :]
+    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
 
 
 def _reaches_its_end(sound: soundfile.SoundFile) -> bool:

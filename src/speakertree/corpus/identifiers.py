@@ -6,7 +6,7 @@ from speakertree.corpus.layouts.listing import Entry, tidy_name
 
 
 def name_entries(entries: list[Entry]) -> None:
-    """Name those without an ID after their speaker and file, with as many folders as tell that speaker's files apart."""
+    """Name those without an ID after their speaker and file, adding folders where a speaker's file names repeat."""
     unnamed = defaultdict(list)
     for entry in entries:
         if not entry.id:

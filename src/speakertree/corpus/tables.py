@@ -116,11 +116,16 @@ def _sheets(path: Path) -> dict[str, Rows]:
             book = openpyxl.load_workbook(path, data_only=True)
     except (OSError, zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
         raise UserError(f"{path}: the workbook can't be read ({error}). Save it again, as .xlsx or CSV.") from None
-    return {
-        sheet.title: [(number, [_shown(cell) for cell in row]) for number, row in enumerate(sheet.iter_rows(), start=1)]
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible"
-    }
+    return {sheet.title: _sheet_rows(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"}
+
+
+def _sheet_rows(sheet: Any) -> Rows:
+    grid = [[_shown(cell) for cell in row] for row in sheet.iter_rows()]
+    # A speaker's name, merged down over their rows, is stored only in the first.
+    for merged in sheet.merged_cells.ranges:
+        for row in grid[merged.min_row : merged.max_row]:
+            row[merged.min_col - 1] = grid[merged.min_row - 1][merged.min_col - 1]
+    return list(enumerate(grid, start=1))
 
 
 def _shown(cell: Any) -> str:

@@ -12,7 +12,7 @@ from speakertree.errors import UserError
 
 _SUFFIXES = (".textgrid", ".lab", ".txt")  # in order of preference
 # HTK, TIMIT and Audacity write two times before a label.
-_TIMED_LABEL = re.compile(r"\d+[.,]?\d*\s+\d+[.,]?\d*\s+(?=[^\d\s])")
+_TIMED_LABEL = re.compile(r"(\d+(?:[.,]\d+)?)\s+(\d+(?:[.,]\d+)?)\s+(?=\S)")
 
 
 class Sidecars:
@@ -36,9 +36,15 @@ class Sidecars:
                 for start, end, text in _read_intervals(path, self._tiers)
             ]
         lines = [line for _, line in numbered_lines(path)]
-        if all(map(_TIMED_LABEL.match, lines)) and (len(lines) > 1 or "".join(lines).startswith("0")):
+        if all(map(_starts_with_times, lines)):
             lines = [_TIMED_LABEL.sub("", line, count=1) for line in lines]
         return [replace(recording, text=" ".join(lines), origin=path)]
+
+
+def _starts_with_times(line: str) -> bool:
+    """Times have decimals or count many samples, which tells them from spoken numbers such as "1 2 go"."""
+    times = _TIMED_LABEL.match(line)
+    return times is not None and len(times[2]) > 3 and (len(times[1]) > 3 or float(times[1].replace(",", ".")) == 0)
 
 
 def _read_intervals(path: str, wanted: list[str] | None) -> list[tuple[float, float, str]]:
