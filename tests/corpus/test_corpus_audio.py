@@ -61,6 +61,21 @@ def test_a_streamed_header_is_not_a_cut_off_file(record):
     assert measure_audio(path) == (800, 8000)
 
 
+def test_an_mp3_without_its_length_tag_is_never_read_in_part(tmp_path):
+    path = tmp_path / "a.mp3"
+    samples = np.concatenate([np.random.default_rng(0).uniform(-0.5, 0.5, 16000), np.zeros(64000)])
+
+    def write_untagged(mode):
+        soundfile.write(path, samples, 16000, bitrate_mode=mode, compression_level=0.5)
+        path.write_bytes(path.read_bytes().replace(b"Xing", bytes(4), 1).replace(b"Info", bytes(4), 1))
+
+    write_untagged("CONSTANT")
+    assert len(read_audio(path, 16000)) == pytest.approx(80000, abs=3000)
+    write_untagged("VARIABLE")
+    with pytest.raises(UserError, match="misstates its length"):
+        read_audio(path, 16000)
+
+
 def test_each_fault_is_named(tmp_path, write, record):
     soundfile.write(tmp_path / "nothing.wav", [], 8000)
     soundfile.write(tmp_path / "nan.wav", [0.0, np.nan], 8000, "FLOAT")

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -20,7 +22,7 @@ def test_table_from_another_computer(load, record, write):
         "a.csv",
         "File name;Speaker ID;Transcript;Start;End;Age;Notes\n"
         "rec\\José\\take 1.wav;José;¡Hola!;0,5;0:01,25;7;tired\n"
-        "C:\\Users\\me\\rec\\b.flac;José;[cough];;;;fine\n"
+        "C:\\Users\\me\\rec\\b.flac;José;[cough];NA;NA;;fine\n"
         "rec/c;NA;adiós;1;;30;\n",
     )
     corpus = load(table)
@@ -138,6 +140,27 @@ def test_speaker_folders(load, record, write, tmp_path):
         ("bob-c", "", "0 0 seven"),
     ]
     assert (corpus.casts[0].target, corpus.speakers["ann"], corpus.excluded) == (("ann",), {"gender": "f"}, [])
+
+
+def test_train_and_test_folders_are_not_speakers(load, record, write, tmp_path):
+    for name in ("Train/ann/a", "test/bob/a"):
+        record(f"{name}.wav")
+        write(f"{name}.txt", "yes")
+    assert load(tmp_path).casts == [Cast(("ann",), ("ann",), ("bob",))]
+
+
+def test_paths_that_are_no_corpus(load, write, tmp_path):
+    paths = {tmp_path / "gone": "no such file", write("a.zip", ""): "Unpack it", tmp_path: "no recordings were found"}
+    for path, message in paths.items():
+        with pytest.raises(UserError, match=message):
+            load(path)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems forbid such names")
+def test_a_file_name_that_is_not_utf8(load, write, tmp_path):
+    write("Jos\udce9/a.wav", "")
+    with pytest.raises(UserError, match="name is not UTF-8"):
+        load(tmp_path)
 
 
 @pytest.mark.parametrize("style", ["long_textgrid", "short_textgrid"])

@@ -8,7 +8,7 @@ import pytest
 from speakertree.corpus import probe
 from speakertree.corpus.check import describe, missing_words
 from speakertree.corpus.export import export_kaldi, manifest_table
-from speakertree.corpus.groups import assign_groups
+from speakertree.corpus.groups import assign_groups, rank_sessions
 from speakertree.corpus.settings import Source
 from speakertree.corpus.tables import write_table
 from speakertree.errors import UserError
@@ -37,10 +37,19 @@ def without_origins(corpus):
         ([""] * 2, [0, 1]),
         (["b", "a", "b", "b", "b"], [1, 0, 1, 1, 1]),
         ([f"s{number}" for number in range(10, 0, -1)], [3, 3, 2, 2, 2, 1, 1, 0, 0, 0]),
+        (["13/01/2024", "02/03/2024", "11.02.2024"], [0, 2, 1]),
+        (["1/13/24", "3/2/24", "12/11/23"], [1, 2, 0]),
+        (["13-Jan-2024", "March 2, 2024", "11 Feb 2024"], [0, 2, 1]),
     ],
 )
 def test_groups(sessions, groups):
-    assert assign_groups(sessions) == groups
+    ranks = rank_sessions(dict.fromkeys(sessions, ""))
+    assert assign_groups([ranks[session] for session in sessions]) == groups
+
+
+def test_sessions_whose_order_depends_on_the_date_style_are_refused(load, write, rows):
+    with pytest.raises(UserError, match=r"line 9: .*'02/01/2024' comes before '01/02/2024'"):
+        load(write("a.csv", HEADER + "".join(rows) + "ann/0.wav,dee,a,01/02/2024\nann/1.wav,dee,a,02/01/2024\n"))
 
 
 def test_row_order_does_not_matter(load, write, rows):

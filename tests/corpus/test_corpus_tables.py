@@ -85,3 +85,16 @@ def test_what_is_written_is_read(tmp_path_factory, rows, delimiter):
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=delimiter).writerows([["speaker", "text"], *rows])
     assert read_table(path, ["speaker", "text"]).to_numpy().tolist() == rows
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=100)
+@given(body=st.text('a,;\t"\r\n \ufeff'), delimiter=st.sampled_from(",;\t"))
+def test_any_text_is_read_or_refused_by_line(tmp_path_factory, body, delimiter):
+    path = tmp_path_factory.getbasetemp() / "any.csv"
+    path.write_bytes(f"speaker{delimiter}text\n{body}".encode())
+    try:
+        table = read_table(path, ["speaker", "text"])
+    except UserError as error:
+        assert "any.csv, line " in str(error)
+    else:
+        assert "".join(table.to_numpy().ravel()).count("a") == body.count("a")

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,16 +11,15 @@ import soundfile
 import soxr
 from numpy.typing import NDArray
 
+from speakertree.corpus.containers import count_mp3_samples, is_cut_off
 from speakertree.errors import UserError
 
-# Programs that write to a pipe can't go back to fill in the length, and leave a huge number of bytes there.
-_STREAMED_BYTES = 0x7F000000
-_LONGEST_OGG_PAGE = 65307
 # An MP3 frame borrows bits from earlier ones, so the first frames after a seek decode as silence.
 _MP3_LEAD_IN_SECONDS = 3
-# An MP3's length is only an estimate, so a file may fall this much short of its header.
+# An MP3's stated length may be an estimate: it is allowed to be off by this much, and by half a percent.
 _MP3_SLACK_SECONDS = 0.2
 _CUT_OFF = "the file is cut off; copy or export it again"
+_CONVERT = "convert it, e.g. with `ffmpeg -i FILE out.wav`"
 
 
 class AudioError(UserError):
@@ -36,6 +34,8 @@ class AudioError(UserError):
 def read_audio(path: str | Path, rate: int, start: float = 0.0, end: float | None = None) -> NDArray[np.float32]:
     """Mono samples in [-1, 1] at `rate` Hz, from `start` to `end` seconds."""
     with _open_whole(path) as sound:
+        if sound.subtype == "MPEG_LAYER_III" and end is None:
+            _require_stated_mp3_length(path, sound)
         file_rate = sound.samplerate
         first = round(start * file_rate)
         last = sound.frames if end is None else min(round(end * file_rate), sound.frames)
@@ -61,7 +61,9 @@ def measure_audio(path: str | Path) -> tuple[int, int]:
         if sound.subtype in ("FLOAT", "DOUBLE"):
             for block in sound.blocks(1 << 20, dtype="float32"):
                 _require_finite(path, block)
-        elif sound.format in ("FLAC", "MP3") and not _reaches_its_end(sound):
+        elif sound.subtype == "MPEG_LAYER_III":
+            _require_stated_mp3_length(path, sound)
+        elif sound.format == "FLAC" and not _reaches_its_end(sound):
             raise AudioError(path, _CUT_OFF)
         return sound.frames, sound.samplerate
 
@@ -82,7 +84,7 @@ def _open_whole(path: str | Path) -> Iterator[soundfile.SoundFile]:
         if Path(path).suffix.lower() == ".raw":
             raise AudioError(path, "raw audio doesn't state its sample rate; convert it to WAV")
         with soundfile.SoundFile(os.fsencode(path)) as sound:
-            if _promises_more(sound, header):
+            if is_cut_off(sound, header):
                 raise AudioError(path, _CUT_OFF)
             if not sound.frames:
                 raise AudioError(path, "the recording is empty")
@@ -91,40 +93,28 @@ def _open_whole(path: str | Path) -> Iterator[soundfile.SoundFile]:
         raise AudioError(path, f"the file can't be opened ({error.strerror})") from None
     except soundfile.LibsndfileError as error:
         cause = error.error_string.rstrip(".")
-        raise AudioError(path, f"unreadable audio ({cause}); convert it, e.g. `ffmpeg -i FILE out.wav`") from None
+        raise AudioError(path, f"unreadable audio ({cause}); {_CONVERT}") from None
 
 
-def _promises_more(sound: soundfile.SoundFile, header: bytes) -> bool:
-    """libsndfile reads a truncated file without complaint, and mentions it only in its log, if at all."""
-    if sound.format == "NIST":
-        count = re.search(rb"sample_count -i (\d+)", header)
-        return count is not None and int(count[1]) > sound.frames
-    if sound.format == "OGG":
-        return _ends_inside_ogg_page(sound.name)
-    sizes = re.search(r"(?:data|SSND) : (\d+) \(should be (\d+)\)", sound.extra_info)
-    # Some recorders count the header in the size of the data.
-    return sizes is not None and int(sizes[2]) + 128 < int(sizes[1]) < _STREAMED_BYTES
-
-
-def _ends_inside_ogg_page(path: bytes) -> bool:
-    with open(path, "rb") as file:
-        file.seek(max(0, os.path.getsize(path) - _LONGEST_OGG_PAGE))
-        tail = file.read()
-    # A page is a 27-byte header that ends with its number of segments, their lengths, then their bytes (RFC 3533).
-    page = tail[tail.rfind(b"OggS\0") :]
-    return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
+def _require_stated_mp3_length(path: str | Path, sound: soundfile.SoundFile) -> None:
+    held = count_mp3_samples(path, sound.samplerate)
+    if held < sound.frames - _slack_frames(sound):
+        raise AudioError(path, f"the MP3 is cut off, or misstates its length; {_CONVERT}")
+    # Without a length tag, libsndfile guesses from the first frame's bit rate, and stops reading there.
+    if held > sound.frames + 2 * _slack_frames(sound):
+        raise AudioError(path, f"the MP3 misstates its length; {_CONVERT}")
 
 
 def _reaches_its_end(sound: soundfile.SoundFile) -> bool:
     try:
-        sound.seek(max(0, sound.frames - 1 - _slack_frames(sound)))
+        sound.seek(sound.frames - 1)
         return len(sound.read(1)) == 1
     except soundfile.LibsndfileError:
         return False
 
 
 def _slack_frames(sound: soundfile.SoundFile) -> int:
-    return round(_MP3_SLACK_SECONDS * sound.samplerate) if sound.format == "MP3" else 0
+    return round(_MP3_SLACK_SECONDS * sound.samplerate) + sound.frames // 200 if sound.format == "MP3" else 0
 
 
 def _require_finite(path: str | Path, samples: NDArray[np.float32]) -> None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import groupby
 from pathlib import Path
 
-from speakertree.corpus.groups import assign_groups
+from speakertree.corpus.groups import assign_groups, rank_sessions
 from speakertree.corpus.identifiers import name_entries, repeated_ids
 from speakertree.corpus.layouts.detect import list_source
 from speakertree.corpus.layouts.listing import Entry, Listing
@@ -109,7 +109,12 @@ def _admit(
             )
         excluded += lost
 
-    utterances = _utterances(usable, probes)
+    try:
+        ranks = rank_sessions({entry.session: entry.origin for entry in reversed(entries)})
+    except UserError as error:
+        problems.append(str(error))
+        ranks = {entry.session: 0 for entry in entries}
+    utterances = _utterances(usable, probes, ranks)
     problems += [
         f"{utterance.origin}: '{utterance.id}' lasts {utterance.seconds:.0f} s, and the limit is "
         f"{MAX_UTTERANCE_SECONDS} s. Divide it with start and end columns, a TextGrid or a segments file."
@@ -142,11 +147,11 @@ def _frames(entry: Entry, probe: Probe) -> int:
     return last - round(entry.start * probe.rate)
 
 
-def _utterances(entries: list[Entry], probes: dict[str, Probe]) -> list[Utterance]:
+def _utterances(entries: list[Entry], probes: dict[str, Probe], ranks: dict[str, int]) -> list[Utterance]:
     utterances = []
     for _, run in groupby(sorted(entries, key=lambda entry: (entry.speaker, entry.id)), lambda entry: entry.speaker):
         own = list(run)
-        for entry, group in zip(own, assign_groups([entry.session for entry in own]), strict=True):
+        for entry, group in zip(own, assign_groups([ranks[entry.session] for entry in own]), strict=True):
             probe = probes[entry.audio]
             utterances.append(
                 Utterance(

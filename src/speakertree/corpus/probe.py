@@ -31,6 +31,9 @@ def probe_files(paths: Iterable[str], memo: Path | None = None) -> dict[str, Pro
         except OSError as error:
             probes[path] = Probe(fault=f"the file is missing ({error.strerror}); check its path")
             continue
+        except UnicodeError:
+            probes[path] = Probe(fault="its name can't be spelled in this locale; set LANG=C.UTF-8")
+            continue
         # ctime catches a replacement that keeps the size and the modification time, as `cp -p` can.
         stamps[path] = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
         if path in remembered and remembered[path][0] == stamps[path]:

@@ -11,7 +11,7 @@ _TAG = re.compile(r"\[[^\[\]]*\]|<[^<>]*>|\{[^{}]*\}|\+\+[^\s+]+\+\+")
 # Apostrophes, hyphens, underscores and Catalan's middle dot belong to a word only between two of its letters.
 _JOINERS = "'-_·"
 _LOOSE_JOINER = re.compile(r"['\-_·]{2,}|(?<!\S)['\-_·]|['\-_·](?!\S)")
-_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′׳", "'"))
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘ʼ´`′׳\u1ffd", "'"))
 _SPECIAL_CHARACTERS = {
     "\u2010": "-",  # the typographic hyphen; dashes separate words
     "\u200b": " ",  # the zero-width space separates words in Thai and Khmer

@@ -1,6 +1,7 @@
 """Telling which layout a path has, and reading it."""
 
 import os
+import re
 from pathlib import Path
 
 from speakertree.corpus.layouts.files import TABLE_SUFFIXES, is_audio, walk_files
@@ -11,6 +12,7 @@ from speakertree.corpus.layouts.listing import Listing
 from speakertree.corpus.layouts.sidecars import Sidecars
 from speakertree.corpus.layouts.sphinx import find_file_lists, read_sphinx
 from speakertree.corpus.layouts.table import read_corpus_table, read_speaker_table
+from speakertree.corpus.problems import refuse
 from speakertree.corpus.settings import Reading, Source
 from speakertree.errors import UserError
 
@@ -26,6 +28,8 @@ def list_source(source: Source, reading: Reading, speaker: str | None = None) ->
         if path.is_file() and is_audio(path.name):
             sidecars = Sidecars(map(str, path.parent.iterdir()), tiers)
             read_speaker_folders(path.parent, [path.name], sidecars, listing, speaker)
+        elif path.is_file() and path.suffix.lower() in (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".7z"):
+            raise UserError(f"{path} is an archive. Unpack it, and give the path of the folder.")
         elif not path.is_dir():
             read_corpus_table(path, listing, speaker)
         elif data_dirs := find_data_dirs(path):
@@ -46,6 +50,12 @@ def _read_folder(
 ) -> None:
     files = walk_files(root)
     recordings = [name for name in files if is_audio(name)]
+    # Python stands lone surrogates in for the bytes of a name that it can't decode.
+    refuse(
+        f"{root}/{name!a}: this name is not UTF-8. Rename the file, or set LANG=C.UTF-8."
+        for name in recordings
+        if re.search("[\\udc80-\\udcff]", name)
+    )
     sidecars = Sidecars((f"{root}/{name}" for name in files), tiers)
     tables = [root / name for name in files if "/" not in name and name.lower().endswith(TABLE_SUFFIXES)]
     speaker_tables = [table for table in tables if table.stem.lower() == "speakers"]
@@ -64,6 +74,7 @@ def _read_folder(
         read_corpus_table(corpus_tables[0], listing, speaker)
     elif recordings:
         read_speaker_folders(root, recordings, sidecars, listing, speaker)
+        listing.notes += (f"{table} was not read. If it lists the corpus, give its path." for table in corpus_tables)
     else:
         raise UserError(
             f"{root}: no recordings were found. Give a corpus table, or a folder with one folder per speaker."

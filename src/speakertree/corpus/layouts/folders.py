@@ -10,18 +10,23 @@ from speakertree.corpus.layouts.sidecars import Sidecars
 from speakertree.corpus.manifest import Excluded
 from speakertree.errors import UserError
 
+_PARTS = ("train", "reference", "dev", "test")
+
 
 def read_speaker_folders(
     root: Path, recordings: list[str], sidecars: Sidecars, listing: Listing, speaker: str | None
 ) -> None:
-    """SPEAKER/FILE or SPEAKER/SESSION/FILE. With `speaker`, or with no folders at all, `root` is one speaker's."""
+    """[PART/]SPEAKER/[SESSION/]FILE. With `speaker`, or with no folders at all, `root` is one speaker's."""
     if not speaker and not any("/" in name for name in recordings):
         speaker = root.name
+    in_parts = not speaker and all(name.partition("/")[0].lower() in _PARTS for name in recordings)
     for name in recordings:
         audio = f"{root}/{name}"
         folders = ([speaker] if speaker else []) + name.split("/")[:-1]
+        attributes = {"part": folders.pop(0).lower()} if in_parts else {}
         if folders:
-            _add(Entry(audio, folders[0], "", audio, session="/".join(folders[1:])), sidecars, listing)
+            session = "/".join(folders[1:])
+            _add(Entry(audio, folders[0], "", audio, session=session, attributes=attributes), sidecars, listing)
         else:
             listing.excluded.append(Excluded(Path(name).stem, audio, "it is in no speaker's folder; move it into one"))
 

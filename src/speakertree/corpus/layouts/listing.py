@@ -54,6 +54,8 @@ def tidy_name(name: str) -> str:
 
 def parse_span(start: str, end: str, origin: str) -> tuple[float, float | None]:
     """A segment's bounds in seconds. An empty end, or Kaldi's -1, is the end of the file."""
+    if {start.lower(), end.lower()} <= {"na", "n/a", "nan"}:  # how R and pandas write two empty cells
+        return 0.0, None
     first = _parse_time(start, origin) if start else 0.0
     last = None if end in ("", "-1", "-1.0") else _parse_time(end, origin)
     if last is not None and last < first:
@@ -62,7 +64,7 @@ def parse_span(start: str, end: str, origin: str) -> tuple[float, float | None]:
 
 
 def _parse_time(text: str, origin: str) -> float:
-    match = _TIME.fullmatch(tidy_name(text).lower().replace(",", "."))
+    match = _TIME.fullmatch(unicodedata.normalize("NFKC", text).lower().replace(",", "."))
     if not match:
         raise UserError(f"{origin}: '{text}' is not a time. Write seconds, such as 62.5, or 1:02.5.")
     hours, minutes, seconds = (float(part or 0) for part in match.groups())
