@@ -17,6 +17,7 @@ def interpolate(own: Ngram, general: Ngram, weight: float) -> Ngram:
 
     The mixture is exact for every n-gram of either model. Others back off, with weights that make each history's
     probabilities sum to 1. Mass that the models spend on <unk> or on dropped words is shared among the unigrams.
+    A back-off weight that was folded into an arc counts as part of that arc's probability.
     """
     if not 0 <= weight <= 1 or min(own.order, general.order) < 1:
         raise ValueError("interpolation needs two n-gram models, not grammars, and a weight from 0 to 1")
