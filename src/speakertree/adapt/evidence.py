@@ -1,0 +1,45 @@
+"""A speaker's frames with words to align them to: transcripts, or a first pass's guesses."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from speakertree.decode.recogniser import Voice
+from speakertree.frontend.speech import Speech
+from speakertree.gmm.mixtures import Mixtures
+from speakertree.gmm.transforms import fmllr
+from speakertree.hmm.alignment import Aligner, Alignment
+from speakertree.hmm.model import AcousticModel
+from speakertree.hmm.pronouncer import Pronouncer
+from speakertree.hmm.tying import UNKNOWN
+from speakertree.ragged import rows_of
+
+
+class Evidence:
+    def __init__(
+        self, model: AcousticModel, pronouncer: Pronouncer, speech: Speech, frames: np.ndarray, texts: Sequence[str | None]
+    ) -> None:
+        """`frames` are the model's input for `speech`. Utterances without words or without speech are left out."""
+        usable = np.flatnonzero(speech.has_speech & np.array([bool(text) for text in texts], bool))
+        rows, self.offsets = rows_of(speech.offsets, usable)
+        self.model, self.frames = model, frames[rows]
+        self.aligner = Aligner(pronouncer, [texts[u] or "" for u in usable])
+
+    def align(self, voice: Voice) -> Alignment:
+        return self.aligner.align(self.model, voice.mapped(self.frames), self.offsets, voice.mixtures)
+
+    def states(self, voice: Voice) -> np.ndarray:
+        """Each frame's mixture; -1 in unknown words and in utterances that can't be aligned."""
+        states = self.align(voice).states(self.model.tying)
+        return np.where(self.model.tying.mixture_units[states] == UNKNOWN, -1, states)
+
+    def stats(self, voice: Voice, states: np.ndarray | None = None) -> np.ndarray:
+        return voice.mixtures.accumulate(voice.mapped(self.frames), self.states(voice) if states is None else states)
+
+    def fmllr(self, voice: Voice, mixtures: Mixtures, prior_frames: float, states: np.ndarray, rounds: int = 2) -> Voice:
+        """The voice whose transform takes the frames to `mixtures`."""
+        states, transform = self.model.speech_only(states), voice.transform
+        for _ in range(rounds):
+            transform = fmllr(mixtures, self.frames, states, prior_frames, transform)
+        return replace(voice, mixtures=mixtures, transform=transform)

@@ -1,0 +1,40 @@
+"""What may be said: a language model joined with its words' pronunciations."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from speakertree.corpus.text import normalise, read_text
+from speakertree.decode.ngram import Ngram, one_of
+from speakertree.errors import UserError
+from speakertree.hmm.network import Network, build_network
+from speakertree.hmm.pronouncer import Pronouncer
+
+
+@dataclass(frozen=True)
+class Language:
+    words: list[str]
+    network: Network
+    start: int
+    is_grammar: bool  # one phrase of a list
+
+    @classmethod
+    def of(cls, lm: Ngram, pronouncer: Pronouncer) -> Self:
+        network = build_network(lm, [pronouncer.pronounce(word) for word in lm.words])
+        return cls(lm.words, network, lm.start, lm.order == 0)
+
+
+def read_phrases(path: Path | str, pronouncer: Pronouncer) -> Ngram:
+    """A grammar of exactly one of a text file's lines."""
+    lines = {number: normalise(line) for number, line in enumerate(read_text(path).splitlines(), start=1)}
+    phrases = {number: phrase for number, phrase in lines.items() if phrase}
+    if not phrases:
+        raise UserError(f"{path} holds no words. Write one word or phrase on each line.")
+    if unknown := [f"'{w}' (line {n})" for n, phrase in phrases.items() for w in phrase.split() if w not in pronouncer]:
+        raise UserError(f"{path}: the model can't pronounce {', '.join(unknown[:20])}. {pronouncer.remedy}")
+    return one_of(list(phrases.values()))
+
+
+def words_of(sentences: Iterable[str]) -> Sequence[str]:
+    return sorted({word for sentence in sentences for word in sentence.split()})

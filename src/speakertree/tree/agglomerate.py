@@ -1,0 +1,126 @@
+"""Algorithm 1 of Becerril et al.: merge the two nearest nodes until one is left."""
+
+import heapq
+from collections.abc import Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from speakertree.gmm.mixtures import Mixtures, aligned_empty, to_blocks
+from speakertree.gmm.simd import LANES
+from speakertree.parallel import thread_map
+from speakertree.ragged import offsets_of
+from speakertree.settings import Tree
+from speakertree.tree.tree import SpeakerTree
+
+VARIANCE_FLOOR = 0.01  # liftered cepstra have variances of 50 to 300
+SAMPLE_PER_GAUSSIAN = 400  # frames that a capped node keeps
+
+
+class Node(NamedTuple):
+    gmm: Mixtures
+    blocks: np.ndarray  # its frames, or a weighted sample of them
+    frames: int
+    log_likelihood: float
+
+
+def _union(a: Node, b: Node) -> np.ndarray:
+    out = aligned_empty(len(a.blocks) + len(b.blocks), *a.blocks.shape[1:])
+    return np.concatenate([a.blocks, b.blocks], out=out)
+
+
+def _retrained(seed: Mixtures, blocks: np.ndarray, frames: int, iterations: int) -> Node:
+    gmm = seed.fit(blocks, iterations, np.full(seed.dim, VARIANCE_FLOOR))
+    return Node(gmm, blocks, frames, gmm.log_likelihood(blocks))
+
+
+def merge(a: Node, b: Node, iterations: int) -> Node:
+    """A node with the Gaussians of both, retrained on the frames of both."""
+    return _retrained(Mixtures.pool([a.gmm, b.gmm], [a.frames, b.frames]), _union(a, b), a.frames + b.frames, iterations)
+
+
+def bic_distance(a: Node, b: Node, iterations: int) -> float:
+    """Equation 3. The merged model has as many parameters as the two together, so the penalty cancels."""
+    return a.log_likelihood + b.log_likelihood - merge(a, b, iterations).log_likelihood
+
+
+def _capped(node: Node, settings: Tree) -> Node:
+    """The node with at most `max_gaussians`, and with no more frames than those need."""
+    if len(node.gmm.weights) <= settings.max_gaussians:
+        return node
+    kept = np.sort(np.argsort(-node.gmm.weights, kind="stable")[: settings.max_gaussians])
+    weights = node.gmm.weights[kept]
+    seed = Mixtures(weights / weights.sum(), node.gmm.means[kept], node.gmm.variances[kept], np.array([0, len(kept)]))
+    wanted = min(len(node.blocks), settings.max_gaussians * SAMPLE_PER_GAUSSIAN // LANES)
+    mass = np.cumsum(node.blocks[:, -1].sum(axis=1, dtype=np.float64))
+    blocks = node.blocks[np.searchsorted(mass, (np.arange(wanted) + 0.5) * mass[-1] / wanted)]
+    real = blocks[:, -1] > 0
+    blocks[:, -1] = real * (node.frames / real.sum())
+    return _retrained(seed, blocks, node.frames, max(settings.iterations, 1))
+
+
+class _Shortlist:
+    """Finds a node's likely partners from one Gaussian per node."""
+
+    def __init__(self, count: int, dim: int) -> None:
+        self.frames, self.means, self.variances = np.zeros(count), np.zeros((count, dim)), np.ones((count, dim))
+
+    def add(self, index: int, node: Node) -> None:
+        gmm = node.gmm
+        self.frames[index], self.means[index] = node.frames, gmm.weights @ gmm.means
+        self.variances[index] = gmm.weights @ (gmm.variances + (gmm.means - self.means[index]) ** 2)
+
+    def nearest(self, index: int, others: np.ndarray, count: int) -> list[int]:
+        """By the same distance, with single Gaussians."""
+        mine = self.frames[index] / (self.frames[index] + self.frames[others, None])
+        pooled = mine * self.variances[index] + (1 - mine) * self.variances[others]
+        pooled += mine * (1 - mine) * (self.means[index] - self.means[others]) ** 2
+        loss = self.frames[index] * np.log(pooled / self.variances[index]).sum(axis=1)
+        loss += self.frames[others] * np.log(pooled / self.variances[others]).sum(axis=1)
+        return others[np.argsort(loss, kind="stable")[:count]].tolist()
+
+
+def build_tree(
+    speakers: list[str], frames: Sequence[np.ndarray], leaves: Sequence[Mixtures], settings: Tree
+) -> SpeakerTree:
+    """Ties go to the pair with the lowest node numbers, so give the speakers in sorted order."""
+    exact = len(speakers) <= settings.exact_up_to
+    active = {leaf: _retrained(leaves[leaf], to_blocks(own), len(own), 0) for leaf, own in enumerate(frames)}
+    gmms, counts, children, distances = list(leaves), [len(own) for own in frames], [], []
+    shortlist = _Shortlist(2 * len(speakers), leaves[0].dim)
+    candidates: list[tuple[float, int, int]] = []
+
+    def pairs_with(node: int) -> list[tuple[int, int]]:
+        others = [other for other in active if other != node]
+        partners = others if exact else shortlist.nearest(node, np.array(others, int), settings.shortlist)
+        return [(min(node, other), max(node, other)) for other in partners]
+
+    def measure(pairs: list[tuple[int, int]]) -> None:
+        def batch(start: int) -> list[float]:
+            return [bic_distance(active[a], active[b], settings.iterations) for a, b in pairs[start : start + size]]
+
+        size = 1 + len(pairs) // 16
+        measured = [distance for part in thread_map(batch, range(0, len(pairs), size)) for distance in part]
+        for distance, pair in zip(measured, pairs, strict=True):
+            heapq.heappush(candidates, (distance, *pair))
+
+    for leaf, node in active.items():
+        shortlist.add(leaf, node)
+    measure(list(combinations(active, 2)) if exact else sorted({pair for leaf in active for pair in pairs_with(leaf)}))
+    while len(active) > 1:  # the newest node always has a live candidate, so the heap never runs dry
+        distance, a, b = heapq.heappop(candidates)
+        if a not in active or b not in active:
+            continue
+        merged, new = merge(active.pop(a), active.pop(b), settings.iterations), len(gmms)
+        active[new] = merged if exact else _capped(merged, settings)
+        shortlist.add(new, active[new])
+        gmms.append(active[new].gmm)
+        counts.append(merged.frames)
+        children.append((a, b))
+        distances.append(distance)
+        measure(pairs_with(new))
+
+    weights, means, variances = (np.concatenate([getattr(g, f) for g in gmms]) for f in ("weights", "means", "variances"))
+    stacked = Mixtures(weights, means, variances, offsets_of([len(gmm.weights) for gmm in gmms]))
+    return SpeakerTree(speakers, np.array(children, int).reshape(-1, 2), np.array(distances), np.array(counts), stacked)
