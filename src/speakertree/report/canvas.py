@@ -50,7 +50,7 @@ def house_style() -> Iterator[None]:
 
 
 def new_axes(
-    width: float = 6.0, height: float = 3.1, *, left: float = 0.65, right: float = 0.15, bottom: float = 0.5
+    width: float = 6.0, height: float = 3.1, *, left: float = 0.65, right: float = 0.25, bottom: float = 0.5
 ) -> Axes:
     """Sizes and margins in inches. They are fixed, because automatic layout draws each figure twice."""
     top = 0.22

@@ -28,13 +28,13 @@ def learning_curves(rows: list[Row]) -> Axes:
     for system, own in split_by(rows, "system").items():
         style: dict[str, Any]
         if system == "none":
-            style = {"color": GREY, "linestyle": "--"}
+            style = {"color": GREY, "linestyle": "--", "marker": "."}
         elif system == "recommended":
             style = {"color": GAIN, "marker": "o", "linewidth": 2.6, "zorder": 3}
         else:
             style = dict(zip(("color", "marker"), next(styles), strict=True), linewidth=1.2)
         places = [amounts.index(row["seconds"]) for row in own]
-        (lines[system],) = axes.plot(places, [row["wer"] for row in own], **({"marker": "."} | style), clip_on=False)
+        (lines[system],) = axes.plot(places, [row["wer"] for row in own], **style, clip_on=False)
     axes.set_xticks(range(len(amounts)), amounts)
     axes.set(xlabel="Seconds of adaptation speech", ylabel="WER (%)", ylim=(0, 1.05 * max(axes.get_ylim()[1], 1)))
     side_legend(axes, lines)
@@ -67,7 +67,7 @@ def werr_by_classes(rows: list[Row]) -> Axes:
     return axes
 
 
-def speaker_changes(before: pd.Series, after: pd.Series, against: str, system: str) -> Axes:
+def speaker_changes(before: pd.Series, after: pd.Series, against: str) -> Axes:
     """Each speaker's WER under two systems, hardest speaker first."""
     before = before.sort_values(ascending=False, kind="stable")
     after = after[before.index]
@@ -81,14 +81,15 @@ def speaker_changes(before: pd.Series, after: pd.Series, against: str, system: s
         ("the same", after == before, "o", GREY),
         ("worse", after > before, "^", LOSS),
     ):
-        (marks[f"{label} ({chosen.sum()})"],) = axes.plot(x[chosen], after[chosen], marker, color=colour, ms=size)
-    for line in axes.lines:
+        if chosen.any():
+            (marks[f"{label} ({chosen.sum()})"],) = axes.plot(x[chosen], after[chosen], marker, color=colour, ms=size)
+    for line in marks.values():
         line.set_clip_on(False)
     if named:
         axes.set_xticks(x, [shortened(name, 12) for name in before.index], rotation=90, size=8)
     else:
         axes.set(xticks=[], xlabel=f"{len(before)} speakers, hardest first")
-    axes.set(ylabel=f"WER (%), {shortened(system, 20)}", xlim=(-1, len(x)), ylim=(0, max(axes.get_ylim()[1], 1)))
+    axes.set(ylabel="WER (%)", xlim=(-1, len(x)), ylim=(0, max(axes.get_ylim()[1], 1)))
     side_legend(axes, marks)
     return axes
 

@@ -1,6 +1,7 @@
 """The speaker tree, drawn as a list while that fits a page and as a circle beyond."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from matplotlib.lines import Line2D
 from speakertree.report.canvas import GREY, INK, PALETTE, new_axes, shortened
 from speakertree.report.run import Row
 
-_MAX_LISTED = 40
+MAX_LISTED = 40
 _MAX_NAMED = 320  # beyond this, names on the circle would overlap
 _RADIUS_INCHES = 3.4
 _SHADES = ["#e8c547", "#5ec962", "#21918c", "#3b528b", "#440154", "#cc79a7", "#8c6d31", GREY]
@@ -58,9 +59,8 @@ def dendrogram(nodes: list[Row], branches: Groups, dots: Groups, path: list[int]
         axes.plot(*np.vstack([[*points, (np.nan, np.nan)] for points in segments]).T, color=shade, linewidth=1)
     spacing = 2 * np.pi * _RADIUS_INCHES * 72 / len(leaves) if layout.circular else 12  # points between leaves
     shades = [dot_colour.get(leaf["speakers"][0], GREY) if dots else colour(leaf) for leaf in leaves]
-    axes.scatter(
-        *layout.points(layout.place[: len(leaves)], 1.0).T, s=min(6, 0.85 * spacing) ** 2, c=shades, lw=0, zorder=3
-    )
+    x, y = layout.points(layout.place[: len(leaves)], 1.0).T
+    axes.scatter(x, y, s=min(6, 0.85 * spacing) ** 2, c=shades, linewidths=0, zorder=3)
     if len(leaves) <= _MAX_NAMED:
         for leaf in leaves:
             _name_leaf(axes, layout, leaf, min(8.5, 0.95 * spacing), bold=leaf["node"] in path)
@@ -68,7 +68,7 @@ def dendrogram(nodes: list[Row], branches: Groups, dots: Groups, path: list[int]
     key = {label: Line2D([], [], color=shade) for label, shade in zip(branches, PALETTE, strict=False)}
     key |= {label: Line2D([], [], c=shade, marker="o", ls="") for label, shade in zip(dots, _SHADES, strict=False)}
     if chosen is not None:
-        steps = [layout.branch(parent, child) for parent, child in zip(path, path[1:], strict=False)]
+        steps = [layout.branch(parent, child) for parent, child in pairwise(path)]
         axes.add_collection(LineCollection(steps, colors=INK, linewidths=2.4, zorder=2.5))
         key["target's path"] = Line2D([], [], color=INK, linewidth=2.4)
         star = layout.points(layout.place[chosen], layout.depth[chosen])
@@ -79,7 +79,7 @@ def dendrogram(nodes: list[Row], branches: Groups, dots: Groups, path: list[int]
 
 
 def _lay_out(nodes: list[Row], leaves: int) -> _Layout:
-    """Depth follows the log of a node's size. BIC can fall from one merge to the next, which would cross branches."""
+    """BIC can fall from one merge to the next, so drawing it as height would cross branches."""
     place, waiting, placed = np.zeros(len(nodes)), [len(nodes) - 1], 0
     while waiting:
         node = waiting.pop()
@@ -87,10 +87,14 @@ def _lay_out(nodes: list[Row], leaves: int) -> _Layout:
         if not nodes[node]["children"]:
             place[node] = (placed + 0.5) / leaves
             placed += 1
+    level = np.zeros(len(nodes))
     for merge in nodes[leaves:]:
+        level[merge["node"]] = level[merge["children"]].max() + 1
         place[merge["node"]] = place[merge["children"]].mean()
-    depth = 1 - np.log([len(node["speakers"]) for node in nodes]) / np.log(max(leaves, 2))
-    return _Layout(place, depth, leaves > _MAX_LISTED)
+    # Size gives the many small nodes room; level keeps apart the steps by which outliers join a large node.
+    size = np.log([len(node["speakers"]) for node in nodes]) / np.log(max(leaves, 2))
+    depth = 1 - (size + level / max(level[-1], 1)) / 2
+    return _Layout(place, depth, leaves > MAX_LISTED)
 
 
 def _canvas(leaves: int, circular: bool) -> Axes:

@@ -55,7 +55,7 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters |= {"kind": lambda block: type(block).__name__, "bars": _bars}
-    return environment.get_template("report.html")
+    return environment.get_template("page.html")
 
 
 def _bars(intervals: list[Interval | None]) -> list[dict[str, Any] | None]:

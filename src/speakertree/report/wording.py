@@ -90,26 +90,31 @@ def tone(row: Row) -> str:
 
 def change(row: Row) -> str:
     """Completes "The system makes ..."."""
-    if row["werr"] == 0:
-        return "as many errors as"
-    return f"{abs(row['werr']):.1f}% {'fewer' if row['werr'] > 0 else 'more'} errors than"
+    return "as many errors as" if row["werr"] == 0 else f"{_fewer_or_more(row['werr'])} errors than"
 
 
-def comparison(row: Row) -> str:
+def comparison(row: Row, subject: str = "") -> str:
     """A summary row in sentences: its change, how sure that is, and whom it harms."""
-    system, against = f"“{row['system']}”", f"“{row['against']}”"
-    if math.isnan(row["werr"]):
-        reason = "was not run" if math.isnan(row["harmed"]) else "makes no errors"
-        text = f"{system} has a WER of {number(row['wer'], unit='%')}. There is no WERR, because {against} {reason}."
-    elif math.isnan(row["werr_low"]):
-        text = f"{system} makes {change(row)} {against}, on too little speech for an interval."
-    else:
-        verdict = {
-            "gain": "excludes zero",
-            "loss": "excludes zero: a clear loss",
-            "unclear": "includes zero, so no difference is established",
-        }[tone(row)]
-        text = f"{system} makes {change(row)} {against}. The 95% interval of its WERR, {interval(row)}%, {verdict}."
+    system, against = subject or f"“{row['system']}”", f"“{row['against']}”"
     if math.isnan(row["harmed"]):
-        return text
-    return f"{text} It is worse for {row['harmed']:.0f} of {plural(row['speakers'], 'speaker')}."
+        return f"{system} has a WER of {number(row['wer'], unit='%')}. {against} was not run, so there is no WERR."
+    harm = f"harms {int(row['harmed']) or 'none'} of {plural(row['speakers'], 'speaker')}"
+    if math.isnan(row["werr"]):
+        wer = number(row["wer"], unit="%")
+        return f"{system} has a WER of {wer} and {harm}. {against} makes no errors, so there is no WERR."
+    if math.isnan(row["werr_low"]):
+        return f"{system} makes {change(row)} {against} and {harm}. There is too little speech for an interval."
+    low, high = row["werr_low"], row["werr_high"]
+    bounds, verdict = {
+        "gain": (f"{low:.1f}% to {high:.1f}% fewer", ""),
+        "loss": (f"{-high:.1f}% to {-low:.1f}% more", " That is a clear loss."),
+        "unclear": (
+            f"{_fewer_or_more(low)} to {_fewer_or_more(high)}",
+            " The interval includes zero: no clear difference.",
+        ),
+    }[tone(row)]
+    return f"{system} makes {change(row)} {against} (95% interval: {bounds}) and {harm}.{verdict}"
+
+
+def _fewer_or_more(werr: float) -> str:
+    return f"{abs(werr):.1f}% {'fewer' if werr > 0 else 'more'}" if werr else "0%"

@@ -17,14 +17,15 @@ def headline(run: Run) -> str:
     row = featured(run)
     if row is None:
         return "No recognition study was run, so there are no error rates to compare."
-    system, wer = f"“{row['system']}”", number(row["wer"], unit="%")
+    system = "The recommended method" if row["system"] == "recommended" else f"“{row['system']}”"
+    wer = number(row["wer"], unit="%")
     before = find([other for other in run.pooled(row["study"]) if other["seconds"] == row["seconds"]], row["against"])
     if before is None or before["system"] == row["system"]:
         return f"{system} gets {wer} of words wrong."
     against = "the unadapted model" if row["against"] == "none" else f"“{row['against']}”"
     if math.isnan(row["werr"]):
-        return f"There is nothing to gain here: {against} makes no errors, and {system} gets {wer} of words wrong."
-    doubt = " That is within noise." if tone(row) == "unclear" and row["werr"] else ""
+        return f"There is nothing to gain here: {against} makes no errors. {system} gets {wer} of words wrong."
+    doubt = " That could be chance." if tone(row) == "unclear" and row["werr"] else ""
     return f"{system} makes {change(row)} {against}: a WER of {wer} against {number(before['wer'], unit='%')}.{doubt}"
 
 
@@ -47,17 +48,14 @@ def section(run: Run) -> Section | None:
 def _winner(label: str, rows: list[Row]) -> list[Block]:
     if (row := best(rows)) is None:
         return []
-    wer = number(row["wer"], unit="%")
+    system, wer = f"“{row['system']}”", number(row["wer"], unit="%")
     if math.isnan(row["werr"]):
-        lead = ""
+        text = comparison(row)
     elif row["werr"] > 0:
-        lead = f"“{row['system']}” is best, with a WER of {wer}. "
+        text = f"{system} is best, with a WER of {wer}. {comparison(row, 'It')}"
     else:
-        lead = f"Nothing beats “{row['against']}”. The closest has a WER of {wer}. "
-    text = comparison(row)
-    if row["werr"] > 0:
-        text = "It" + text.removeprefix(f"“{row['system']}”")
-    return [Finding(label, lead + text, tone(row))]
+        text = f"Nothing beats “{row['against']}”. {system} is closest, with a WER of {wer}. {comparison(row, 'It')}"
+    return [Finding(label, text, tone(row))]
 
 
 def _adaptation(run: Run) -> list[Block]:
@@ -79,11 +77,11 @@ def _curve(run: Run) -> list[Block]:
     text = "No amount of speech gives a gain whose interval excludes zero."
     if clear:
         first, most = clear[0], max(clear, key=lambda row: row["werr"])
-        text = f"The first clear gain comes with {_speech(first)}: a WERR of {number(first['werr'])}%."
+        text = f"The first clear gain comes with {_gain_at(first)}."
         if most is not first:
-            text += f" The largest, {number(most['werr'])}%, takes {_speech(most)}."
+            text += f" The largest comes with {_gain_at(most)}."
         if unclear := [speech_amount(row["seconds"]) for row in winners if tone(row) != "gain"]:
-            text += f" There is no clear gain at: {', '.join(unclear)}."
+            text += f" The interval includes zero, or lies below it, at: {', '.join(unclear)}."
     table = Table(
         "best-by-amount",
         "The best method for each amount of speech",
@@ -96,8 +94,9 @@ def _curve(run: Run) -> list[Block]:
     return [Finding("How much to record", text, "gain" if clear else "unclear"), table]
 
 
-def _speech(row: Row) -> str:
-    return "all the adaptation speech" if row["seconds"] == "all" else f"{row['seconds']} s of speech"
+def _gain_at(row: Row) -> str:
+    speech = "all the adaptation speech" if row["seconds"] == "all" else f"{row['seconds']} s of speech"
+    return f"{speech}: {number(row['werr'])}% fewer errors, by “{row['system']}”"
 
 
 def _choice(row: Row) -> str:
@@ -116,7 +115,7 @@ def _selection(run: Run) -> list[Block]:
 
 
 def _baseline(run: Run) -> list[Block]:
-    return _winner("Trained systems", run.pooled("baseline"))
+    return _winner("Before adaptation", run.pooled("baseline"))
 
 
 def _identification(run: Run) -> list[Block]:

@@ -12,7 +12,7 @@ def section(run: Run) -> Section | None:
         blocks.append(_language(language))
     if rows := run.pooled("baseline"):
         blocks += [
-            score_table("baseline", "The trained systems on all of the targets' speech", rows),
+            score_table("baseline", "The recognisers on all of the targets' speech", rows),
             "These rows may normalise on all of a speaker's audio, which the adaptation studies may not. "
             "Compare rows within a study, not between studies.",
         ]

@@ -21,7 +21,7 @@ def section(run: Run) -> Section | None:
     blocks: list[Block] = []
     if compared:
         blocks.append(f"“{system}” against “{against}”, in the {row['study']} study. {_tally(scores[against], after)}")
-        axes = charts.speaker_changes(scores[against]["wer"], after["wer"], against, system)
+        axes = charts.speaker_changes(scores[against]["wer"], after["wer"], against)
         caption = f"Each speaker's WER, from “{against}” (ring) to “{system}” (triangle)."
         blocks.append(Figure("speakers", caption, to_svg(axes, run.facts["synthetic"])))
     header = ["Words", *(f"WER (%), {name}" for name in scores), *["WERR (%)"] * bool(compared)]
@@ -47,7 +47,7 @@ def _tally(before: pd.DataFrame, after: pd.DataFrame) -> str:
     text += f", {(rise > 0).sum()} worse."
     for kind, size in (("gain", -rise), ("loss", rise)):
         if (size > 0).any():
-            speaker = size.idxmax()
+            speaker = str(size.idxmax())
             wers = f"{number(before['wer'][speaker])}% to {number(after['wer'][speaker])}%"
             text += f" The largest {kind} is that of “{speaker}”, from {wers}."
     return text

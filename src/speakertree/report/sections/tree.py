@@ -2,12 +2,10 @@
 
 from speakertree.report.blocks import Block, Figure, Section, Table
 from speakertree.report.canvas import to_svg
-from speakertree.report.dendrogram import Groups, dendrogram
+from speakertree.report.dendrogram import MAX_LISTED, Groups, dendrogram
 from speakertree.report.groups import group_speakers
 from speakertree.report.run import Row, Run
 from speakertree.report.wording import duration, number, plural
-
-_WIDE_FROM = 41  # speakers
 
 
 def section(run: Run) -> Section | None:
@@ -16,8 +14,8 @@ def section(run: Run) -> Section | None:
     nodes = run.tree_nodes
     speakers = nodes[-1]["speakers"]
     colourings = {name: groups for name in ("gender", "age") if (groups := _groups(run, name, speakers))}
-    branches, dots, *_ = [*colourings.values(), {}, {}]
-    caption = "The speaker tree. The more speakers a node holds, the nearer it is to the root (log scale)."
+    branches, dots = [*colourings.values(), Groups(), Groups()][:2]
+    caption = "The speaker tree. Branch lengths show only the nesting, not distance."
     for part, name in zip(("Branches", "Dots"), colourings, strict=False):
         caption += f" {part} are coloured by {name}."
     blocks: list[Block] = [
@@ -33,7 +31,7 @@ def section(run: Run) -> Section | None:
     elif run.facts["rotated"]:
         caption += " No path is shown: the speakers took turns as targets, each time with a tree that left them out."
     svg = to_svg(dendrogram(nodes, branches, dots, path, chosen), run.facts["synthetic"])
-    blocks.append(Figure("tree", caption, svg, wide=len(speakers) >= _WIDE_FROM))
+    blocks.append(Figure("tree", caption, svg, wide=len(speakers) > MAX_LISTED))
     if example:
         blocks.append(_path_table(example, [nodes[node] for node in path]))
     return Section("tree", "The speaker tree", blocks)
