@@ -22,13 +22,14 @@ def section(run: Run) -> Section | None:
 
 
 def _language(language: Row) -> str:
-    text = f"The language model ({language['kind']}) has {plural(language['words'], 'word')}."
+    size = "" if language["words"] is None else f", with {plural(language['words'], 'word')}"
+    text = f"Language model: {language['kind']}{size}."
     if language["perplexity"] is not None:
         text += f" Its perplexity is {number(language['perplexity'])}."
-    if language["oov_rate"] is not None:
-        text += f" Out of vocabulary: {number(language['oov_rate'], unit='%')} of words."
+    if language["oov_rate"]:
+        text += f" It lacks {number(language['oov_rate'], unit='%')} of the words spoken, which are always errors."
     if language["closed_vocabulary"]:
-        text += " The vocabulary is closed, so error rates are lower than on unrestricted speech."
+        text += " The vocabulary is closed: it holds every word spoken, which makes the task easier than free speech."
     return text
 
 

@@ -50,7 +50,8 @@ def _excluded(run: Run) -> list[Block]:
     listed = excluded[["utterance", "audio", "reason"]].head(_MAX_LISTED).to_numpy().tolist()
     note = f"The first {_MAX_LISTED} only; tables/excluded.tsv has them all." if len(excluded) > _MAX_LISTED else ""
     return [
-        f"Excluded: {plural(len(excluded), 'utterance')}. Commonest reason ({reasons.iloc[0]}): {reasons.index[0]}",
+        f"Left out of some or all stages: {plural(len(excluded), 'utterance')}. "
+        f"The commonest reason, for {reasons.iloc[0]:,}: {str(reasons.index[0]).rstrip('.')}.",
         Table(
             "excluded", "Excluded utterances", ["Utterance", "Audio", "Reason"], listed, 3, note, folded=len(listed) > 5
         ),
