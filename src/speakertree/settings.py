@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from speakertree.corpus.settings import Selector
 from speakertree.section import Section
 
 System = Literal["mono", "tri", "lda", "sat"]
@@ -17,6 +18,10 @@ class Vad(Section):
     hangover: int = Field(3, ge=0, le=100)
 
 
+class Features(Section):
+    rate: Literal[8000, 16000] | None = None
+
+
 class SpeakerGmms(Section):
     gaussians: int = Field(2, ge=1, le=64)
     iterations: PositiveInt = 10
@@ -27,6 +32,10 @@ class Tree(Section):
     exact_up_to: NonNegativeInt = 300
     shortlist: PositiveInt = 8
     max_gaussians: PositiveInt = 64
+
+
+class Identification(Section):
+    speakers: Selector | None = None
     beam: PositiveInt = 4
 
 
@@ -37,8 +46,49 @@ class AcousticModel(Section):
     gaussians: PositiveInt | None = None
 
 
+class LanguageModel(Section):
+    kind: Literal["auto", "ngram", "list"] = "auto"
+    order: int = Field(3, ge=1, le=6)
+    interpolate: bool = False
+
+
 class Decoding(Section):
     beam: float = Field(12.0, gt=0, le=1000)
     max_active: PositiveInt = 3000
     lm_weight: PositiveFloat | None = None
     word_cost: float | None = None
+
+
+class Adaptation(Section):
+    tau: PositiveFloat = 10.0
+    map_variances: bool = False
+    map_weights: bool = False
+    min_frames: PositiveFloat = 1000.0
+    prior_frames: PositiveFloat = 300.0
+    depth: NonNegativeInt = 2
+
+
+class Selection(Section):
+    systems: list[str] = Field(
+        ["base", "root", "node", "uniform", "tree", "root+map", "node+map", "uniform+adapt", "tree+adapt"], min_length=1
+    )
+    splits_per_size: PositiveInt | None = None
+
+
+class Mllr(Section):
+    systems: list[str] = Field(
+        [
+            *("none", "global", "auto-2", "auto-4", "auto-8", "auto-12", "auto-16", "auto-32"),
+            *("phonetic-1", "phonetic-2", "phonetic-3", "map", "fmllr", "mllr+map", "unsupervised", "recommended"),
+        ],
+        min_length=1,
+    )
+    phone_classes: str | None = None
+    adaptation_seconds: PositiveFloat | None = None
+    test_seconds: PositiveFloat | None = None
+    normalise_on_all: bool = False
+
+
+class Curve(Section):
+    systems: list[str] = Field(["none", "global", "auto-8", "map", "fmllr", "recommended"], min_length=1)
+    seconds: list[PositiveFloat] = Field([5, 10, 20, 40, 80, 160])

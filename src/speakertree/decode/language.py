@@ -1,6 +1,5 @@
 """What may be said: a language model joined with its words' pronunciations."""
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -34,7 +33,3 @@ def read_phrases(path: Path | str, pronouncer: Pronouncer) -> Ngram:
     if unknown := [f"'{w}' (line {n})" for n, phrase in phrases.items() for w in phrase.split() if w not in pronouncer]:
         raise UserError(f"{path}: the model can't pronounce {', '.join(unknown[:20])}. {pronouncer.remedy}")
     return one_of(list(phrases.values()))
-
-
-def words_of(sentences: Iterable[str]) -> Sequence[str]:
-    return sorted({word for sentence in sentences for word in sentence.split()})

@@ -17,6 +17,7 @@ from speakertree.hmm.model import AcousticModel
 from speakertree.hmm.pronouncer import Pronouncer
 from speakertree.hmm.search import Path, Search, Weighting
 
+QUICK_SHARE = 0.8  # of the beam: about a third of the time, for a point or two of WER
 RETRY_FACTOR = 3  # of the beam, for an utterance that reached no proper end
 
 
@@ -74,13 +75,13 @@ class Recogniser:
     def recognise(self, voice: Voice, speech: Speech) -> list[list[Word]]:
         return self.search(voice, speech, self.new_frames(speech, voice.moments))
 
-    def search(self, voice: Voice, speech: Speech, frames: np.ndarray) -> list[list[Word]]:
-        """The words of each utterance; none where the VAD found no speech."""
+    def search(self, voice: Voice, speech: Speech, frames: np.ndarray, quick: bool = False) -> list[list[Word]]:
+        """The words of each utterance; none where the VAD found no speech. A first pass may be `quick`."""
         if not hasattr(self._searches, "search"):
             self._searches.search = Search(self.language.network, self.model.tying, self.model.stay, self.weighting)
         frames, spoken = voice.mapped(frames), np.flatnonzero(speech.has_speech)
         bounds, starts = bounds_of(speech.offsets)[spoken], np.full(len(spoken), self.language.start)
-        beams = self.beam, RETRY_FACTOR * self.beam
+        beams = (QUICK_SHARE if quick else 1) * self.beam, RETRY_FACTOR * self.beam
         paths = self._searches.search.run_until_complete(voice.mixtures, frames, bounds, starts, beams, self.max_active)
         found = dict(zip(spoken.tolist(), paths, strict=True))
         return [self._words(found[u]) if u in found else [] for u in range(len(speech))]

@@ -37,6 +37,11 @@ class Speech:
         rows, offsets = rows_of(self.offsets, np.asarray(utterances, int))
         return type(self)([self.ids[u] for u in utterances], self.frames[rows], self.active[rows], offsets)
 
+    def named(self, ids: Sequence[str]) -> Self:
+        """The utterances of these IDs that are present."""
+        position = {name: u for u, name in enumerate(self.ids)}
+        return self.take([position[name] for name in ids if name in position])
+
     @property
     def seconds(self) -> float:
         return len(self.frames) / FRAMES_PER_SECOND
@@ -83,3 +88,8 @@ def delta_projection(statics: int) -> np.ndarray:
     slope = np.arange(-2, 3) / 10
     filters = np.stack([np.pad([1.0], CONTEXT), np.pad(slope, CONTEXT - 2), np.convolve(slope, slope)], axis=1)
     return np.kron(filters, np.eye(statics))
+
+
+def runs(mask: np.ndarray) -> np.ndarray:
+    """The first and end index of each stretch of true values: [N, 2]."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)

@@ -60,6 +60,16 @@ class Mixtures:
         means, variances = np.concatenate([p.means for p in parts]), np.concatenate([p.variances for p in parts])
         return cls(weights / sum(shares), means, variances, np.array([0, len(weights)]))
 
+    @classmethod
+    def stack(cls, gmms: Sequence["Mixtures"]) -> Self:
+        """The set of several single GMMs."""
+        weights, means, variances = zip(*((gmm.weights, gmm.means, gmm.variances) for gmm in gmms), strict=True)
+        return cls(np.concatenate(weights), np.vstack(means), np.vstack(variances), offsets_of(list(map(len, weights))))
+
+    def __getitem__(self, mixture: int) -> Self:
+        own = slice(*self.offsets[mixture : mixture + 2])
+        return type(self)(self.weights[own], self.means[own], self.variances[own], offsets_of(own.stop - own.start))
+
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
@@ -157,8 +167,8 @@ class Mixtures:
 
     def fit_states(
         self, frames: np.ndarray, states: np.ndarray, iterations: int, floor: np.ndarray, smoothing: float
-    ) -> tuple[Self, np.ndarray]:
-        """EM on every mixture, each with its own frames. Also returns the Gaussians' counts."""
+    ) -> Self:
+        """EM on every mixture, each with its own frames."""
         fitted, stats = self._copy(), self.empty_stats()
         _ = fitted.packed  # made before the threads that share it start
 
@@ -166,7 +176,7 @@ class Mixtures:
             fitted._fit_in_place(offsets, blocks, block_offsets, iterations, floor, smoothing, stats)
 
         self._each_chunk(frames, states, task)
-        return fitted, stats[:, 0]
+        return fitted
 
     def maximise(self, stats: np.ndarray, floor: np.ndarray, smoothing: float = 0.0) -> Self:
         """The maximum-likelihood parameters for the statistics."""

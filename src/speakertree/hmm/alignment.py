@@ -54,10 +54,14 @@ class Alignment:
         spread[np.repeat(self.aligned, np.diff(self.frame_offsets))] = np.repeat(values, self.durations.ravel())
         return spread
 
+    @property
+    def roots(self) -> np.ndarray:
+        """The tying tree of each row and state: [P * STATES]."""
+        return (STATES * self.unit.astype(int)[:, None] + np.arange(STATES)).ravel()
+
     def visits(self, tying: Tying) -> np.ndarray:
         """The mixture of each row and state, under any tying: [P * STATES]."""
-        roots = (STATES * self.unit[:, None] + np.arange(STATES)).ravel()
-        return tying.mixtures_of(roots, np.repeat(self.contexts, STATES, axis=0))
+        return tying.mixtures_of(self.roots, np.repeat(self.contexts, STATES, axis=0))
 
     def states(self, tying: Tying) -> np.ndarray:
         """The mixture of each frame."""

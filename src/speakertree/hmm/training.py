@@ -1,32 +1,31 @@
 """Viterbi training of the four systems. Each starts from the alignment of the one before."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from speakertree.frontend.mfcc import warp_matrix
 from speakertree.frontend.normalise import moments, normalise, typical
 from speakertree.frontend.speech import CONTEXT, Speech, chunks, delta_projection, project, spliced
 from speakertree.gmm import kernels, transforms
-from speakertree.gmm.mixtures import Mixtures
+from speakertree.hmm import estimation
 from speakertree.hmm.alignment import Aligner, Alignment
-from speakertree.hmm.clustering import grow_tying
 from speakertree.hmm.model import AcousticModel
 from speakertree.hmm.pronouncer import Pronouncer
-from speakertree.hmm.tying import STATES, UNKNOWN, Tying
+from speakertree.hmm.tying import STATES, Tying
 from speakertree.parallel import thread_map
 from speakertree.ragged import offsets_of
+from speakertree.settings import System
 
-def K(n, d): return type(d)(os.environ.get(n, d))
-
-VARIANCE_FLOOR = K("FLOOR", 0.01)  # of the variance of all frames
-SMOOTHING = K("SMOOTH", 60.0)  # frames of its state's average variance that each Gaussian gets
-MIN_GAUSSIAN_FRAMES, MIN_STATE_FRAMES = K("MING", 25), K("MINS", 60)
-SIZE_POWER = K("POW", 0.4)  # a state's share of the Gaussians grows as this power of its frames
-LDA_DIM = K("LDADIM", 40)
-FMLLR_PRIOR = K("FPRIOR", 100.0)  # frames
+LDA_DIM = 40
+MLLT_FRAMES = 100_000
+FMLLR_PRIOR = 100.0  # frames
+MONO_GAUSSIANS_PER_STATE, MOST_GAUSSIANS = 8, 40_000
+WARPS = (0.85, 0.93, 1.07, 1.15)  # vocal-tract lengths of the extra copies of a small corpus
+MOST_WARPED_FRAMES = 2_500_000
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class TrainingSet:
     pronouncer: Pronouncer
 
     @classmethod
-    def of(cls, speakers: Sequence[tuple[Speech, Sequence[str]]], pronouncer: Pronouncer) -> "TrainingSet":
+    def of(cls, speakers: Sequence[tuple[Speech, Sequence[str]]], pronouncer: Pronouncer) -> Self:
         prior = typical([speech for speech, _ in speakers])
         return cls(
             Speech.join([normalise(speech, moments(speech), prior) for speech, _ in speakers]),
@@ -55,103 +54,111 @@ class TrainingSet:
     def features(self, projection: np.ndarray) -> np.ndarray:
         return project(self.speech.frames, self.speech.offsets, projection)
 
-    def align(self, model: AcousticModel, frames: np.ndarray) -> Alignment:
-        return self.aligner.align(model, frames, self.speech.offsets)
+    def warped(self, projection: np.ndarray, factor: float) -> np.ndarray:
+        """The projection that gives the features of other vocal tracts. Like real ones, they have unit variance."""
+        spread = np.sqrt(self.typical[1])
+        warp = spread[:, None] * warp_matrix(factor)
+        warp /= (self.speech.frames[self.speech.active][::16] @ warp).std(axis=0) + 1e-6
+        return np.kron(np.eye(2 * CONTEXT + 1), warp) @ projection
 
 
-@dataclass(frozen=True)
-class Size:
+class Size(NamedTuple):
     states: int
     gaussians: int
 
-
-def variance_floor(frames: np.ndarray) -> np.ndarray:
-    return VARIANCE_FLOOR * frames[:: max(1, len(frames) // 20000)].var(axis=0, dtype=np.float64) + 1e-8
-
-
-def _stay_probabilities(alignment: Alignment, tying: Tying) -> np.ndarray:
-    visits, count = alignment.visits(tying), len(tying.mixture_roots)
-    frames, entries = np.bincount(visits, alignment.durations.ravel(), count), np.bincount(visits, minlength=count)
-    return np.clip(1 - (entries + 1) / (frames + 3), 0.1, 0.95)
+    @classmethod
+    def for_frames(cls, frames: int, states: int | None, gaussians: int | None) -> "Size":
+        """About 1,000 states and 8,000 Gaussians for two hours of speech, unless given."""
+        return cls(states or round(1.1 * frames**0.5), gaussians or min(round(0.6 * frames**0.7), MOST_GAUSSIANS))
 
 
-def _allocate(frames: np.ndarray, total: float) -> np.ndarray:
-    """Gaussians per state. Scoring goes four at a time, so larger mixtures are rounded to fours."""
-    share = frames**SIZE_POWER
-    sizes = total * share / share.sum()
-    sizes = np.where(sizes > 4, 4 * np.round(sizes / 4), np.round(sizes))
-    return np.clip(sizes, 1, np.maximum(frames // MIN_GAUSSIAN_FRAMES, 1)).astype(int)
+@dataclass(frozen=True)
+class Trained:
+    model: AcousticModel
+    alignment: Alignment
 
 
-def _grow(mixtures: Mixtures, frames: np.ndarray, states: np.ndarray, total: float, rng: np.random.Generator) -> Mixtures:
-    """Split toward `total` Gaussians, and re-estimate on a fixed alignment."""
-    sizes = _allocate(np.bincount(states + 1, minlength=len(mixtures) + 1)[1:], total)
-    return mixtures.resize(sizes, rng).fit_states(frames, states, K("EM", 4), variance_floor(frames), SMOOTHING)[0]
+class _Trainer:
+    """A model in the making, with its frames and their alignment."""
+
+    def __init__(
+        self, data: TrainingSet, projection: np.ndarray, alignment: Alignment, rng: np.random.Generator
+    ) -> None:
+        self.data, self.projection, self.alignment, self.rng = data, projection, alignment, rng
+        self.frames = data.features(projection)
+        self.copies = 1  # of the corpus in `frames`; they share one alignment
+
+    def start(self, tying: Tying) -> None:
+        self.tying = tying
+        self._follow(self.alignment)
+        self.mixtures = estimation.single_gaussians(self.frames, self.states, len(tying.mixture_roots))
+
+    def tie(self, leaves: int) -> None:
+        self.start(estimation.tie(self.frames, self.alignment, len(self.data.pronouncer.units), leaves))
+
+    def _follow(self, alignment: Alignment) -> None:
+        self.alignment, self.states = alignment, np.tile(alignment.states(self.tying), self.copies)
+        self.stay = estimation.stay_probabilities(alignment, self.tying)
+
+    @property
+    def model(self) -> AcousticModel:
+        return AcousticModel(self.data.typical, self.projection, self.tying, self.stay, self.mixtures)
+
+    def realign(self) -> None:
+        self._follow(self.data.aligner.align(self.model, self.frames, self.data.speech.offsets))
+
+    def estimate(self, gaussians: float) -> None:
+        self.mixtures = estimation.reestimate(self.mixtures, self.frames, self.states, gaussians, self.rng)
+
+    def growth(self, gaussians: int, steps: int) -> np.ndarray:
+        """The totals by which to reach a size, each a like multiple of the last."""
+        return np.geomspace(len(self.mixtures.weights), max(gaussians, len(self.mixtures)), steps + 1)[1:]
+
+    def rotate(self) -> None:
+        """One step of MLLT."""
+        sample = slice(None, None, max(1, len(self.frames) // MLLT_FRAMES))
+        rotation = transforms.mllt(self.mixtures, self.frames[sample], self.model.speech_only(self.states[sample])).T
+        self.mixtures = replace(self.mixtures, means=self.mixtures.means @ rotation)
+        self.projection = self.projection @ rotation
+        del self.frames
+        self.frames = self.data.features(self.projection)
+
+    def finish(self, states: int | None, gaussians: int | None) -> Trained:
+        """Tie and train afresh with warped copies, which stand in for the speakers that a small corpus lacks."""
+        if len(self.frames) <= MOST_WARPED_FRAMES:
+            warped = (self.data.features(self.data.warped(self.projection, factor)) for factor in WARPS)
+            self.frames, self.copies = np.concatenate([self.frames, *warped]), 1 + len(WARPS)
+            size = Size.for_frames(round(len(self.frames) * 0.6), states, gaussians)  # a copy is worth half
+            self.tie(size.states)
+            for total in [*self.growth(size.gaussians, 5), size.gaussians]:
+                self.estimate(total)
+        return Trained(self.model, self.alignment)
 
 
-def _single_gaussians(frames: np.ndarray, states: np.ndarray, count: int) -> Mixtures:
-    flat = Mixtures.flat(frames[:: max(1, len(frames) // 20000)], count)
-    return flat.fit_states(frames, states, 1, variance_floor(frames), SMOOTHING)[0]
+def _mono(data: TrainingSet, size: Size, rng: np.random.Generator) -> Trained:
+    units, speech = len(data.pronouncer.units), data.speech
+    trainer = _Trainer(data, delta_projection(speech.frames.shape[1]), data.aligner.flat_start(speech.active, speech.offsets), rng)
+    trainer.start(Tying.monophones(units))
+    growth = trainer.growth(min(MONO_GAUSSIANS_PER_STATE * STATES * units, size.gaussians), 7)
+    for total in [*[0] * 5, *np.repeat(growth, 2)]:  # single Gaussians find the boundaries before mixtures fix them
+        trainer.realign()
+        trainer.estimate(total)
+    return Trained(trainer.model, trainer.alignment)
 
 
-def _tie(frames: np.ndarray, alignment: Alignment, units: int, leaves: int) -> Tying:
-    shape = (STATES * units, units, units, 4)
-    contexts = np.repeat(alignment.contexts * (alignment.unit > UNKNOWN)[:, None], STATES, axis=0)
-    roots = (STATES * alignment.unit[:, None] + np.arange(STATES)).ravel()
-    seen, index = np.unique(np.ravel_multi_index((roots, *contexts.T), shape), return_inverse=True)
-    stats = np.zeros((len(seen), 1 + 2 * frames.shape[1]))
-    kernels.add_frames(frames, alignment.per_frame(index), stats)
-    root, *context = np.unravel_index(seen, shape)
-    return grow_tying(root, np.stack(context, axis=1), stats, units, leaves, MIN_STATE_FRAMES, variance_floor(frames))
+def _tri(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> _Trainer:
+    trainer = _Trainer(data, previous.model.projection, previous.alignment, rng)
+    trainer.tie(size.states)
+    for total in [0, *np.repeat(trainer.growth(size.gaussians, 3), 2)]:
+        trainer.estimate(total)
+        trainer.realign()
+    trainer.estimate(size.gaussians)
+    return trainer
 
 
-Respace = Callable[[AcousticModel, np.ndarray, np.ndarray], tuple[AcousticModel, np.ndarray]]
-
-
-def _train(
-    data: TrainingSet,
-    projection: np.ndarray,
-    tying: Tying,
-    frames: np.ndarray,
-    alignment: Alignment,
-    gaussians: int,
-    schedule: str,
-    rng: np.random.Generator,
-    respace: Respace | None = None,
-) -> tuple[AcousticModel, Alignment, np.ndarray]:
-    """Follow a schedule: `a` realigns, `e` re-estimates, `g` grows the mixtures too, `t` updates the features."""
-    states, count = alignment.states(tying), len(tying.mixture_roots)
-    model = AcousticModel(data.typical, projection, tying, _stay_probabilities(alignment, tying), _single_gaussians(frames, states, count))
-    total, growth = float(count), max(gaussians / count, 1) ** (1 / max(schedule.count("g") - 1, 1))
-    for step in schedule:
-        if step == "a":
-            alignment = data.align(model, frames)
-            states, model = alignment.states(tying), replace(model, stay=_stay_probabilities(alignment, tying))
-        elif step == "t" and respace:
-            model, frames = respace(model, frames, states)
-        else:
-            total = min(total * growth, max(gaussians, count)) if step == "g" else total
-            model = replace(model, mixtures=_grow(model.mixtures, frames, states, total, rng))
-    return model, alignment, frames
-
-
-def train_mono(data: TrainingSet, size: Size, rng: np.random.Generator) -> tuple[AcousticModel, Alignment]:
-    projection, tying = delta_projection(data.speech.frames.shape[1]), Tying.monophones(len(data.pronouncer.units))
-    start = data.aligner.flat_start(data.speech.active, data.speech.offsets)
-    schedule = K("MONO", "aeaeaeaeaeaeagaeagaeagaeagaeagaeagaeaeae")
-    return _train(data, projection, tying, data.features(projection), start, size.gaussians, schedule, rng)[:2]
-
-
-def train_tri(data: TrainingSet, alignment: Alignment, size: Size, rng: np.random.Generator) -> tuple[AcousticModel, Alignment]:
-    projection = delta_projection(data.speech.frames.shape[1])
-    frames = data.features(projection)
-    tying = _tie(frames, alignment, len(data.pronouncer.units), size.states)
-    return _train(data, projection, tying, frames, alignment, size.gaussians, K("TRI", "aeagaeagaeagaeagaeae"), rng)[:2]
-
-
-def _lda(speech: Speech, states: np.ndarray, count: int) -> np.ndarray:
+def _discriminants(speech: Speech, states: np.ndarray) -> np.ndarray:
     width = (2 * CONTEXT + 1) * speech.frames.shape[1]
-    scatter, stats = np.zeros((width, width)), np.zeros((count, 1 + 2 * width))
+    scatter, stats = np.zeros((width, width)), np.zeros((states.max() + 2, 1 + 2 * width))
     for rows in chunks(len(states)):
         rows = rows[states[rows] >= 0]
         points = spliced(speech.frames, speech.offsets, rows)
@@ -160,41 +167,61 @@ def _lda(speech: Speech, states: np.ndarray, count: int) -> np.ndarray:
     return transforms.lda(scatter, stats[:, 1 : 1 + width], stats[:, 0], LDA_DIM)
 
 
-def train_lda(
-    data: TrainingSet, previous: AcousticModel, alignment: Alignment, size: Size, rng: np.random.Generator
-) -> tuple[AcousticModel, Alignment]:
-    def rotate(model: AcousticModel, frames: np.ndarray, states: np.ndarray) -> tuple[AcousticModel, np.ndarray]:
-        sample = slice(None, None, max(1, len(frames) // 100000))
-        rotation = transforms.mllt(model.mixtures, frames[sample], model.speech_only(states[sample])).T.astype(np.float32)
-        mixtures = replace(model.mixtures, means=model.mixtures.means @ rotation)
-        return replace(model, projection=model.projection @ rotation, mixtures=mixtures), frames @ rotation
-
-    projection = _lda(data.speech, previous.speech_only(alignment.states(previous.tying)), len(previous.mixtures))
-    frames = data.features(projection)
-    tying = _tie(frames, alignment, len(data.pronouncer.units), size.states)
-    return _train(data, projection, tying, frames, alignment, size.gaussians, K("LDA", "teteagtegtgagae"), rng, rotate)[:2]
+def _lda(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> _Trainer:
+    projection = _discriminants(data.speech, previous.model.speech_only(previous.alignment.states(previous.model.tying)))
+    trainer = _Trainer(data, projection, previous.alignment, rng)
+    trainer.tie(size.states)
+    for total in [0, 0, *trainer.growth(size.gaussians, 3)]:
+        trainer.rotate()
+        trainer.estimate(total)
+        if total:
+            trainer.realign()
+    trainer.estimate(size.gaussians)
+    return trainer
 
 
-def train_sat(
-    data: TrainingSet, previous: AcousticModel, alignment: Alignment, size: Size, rng: np.random.Generator
-) -> tuple[AcousticModel, Alignment]:
-    plain = data.features(previous.projection)
-    speakers = [slice(*ends) for ends in zip(data.speaker_offsets, data.speaker_offsets[1:], strict=False)]
+def _sat(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> Trained:
+    trainer = _Trainer(data, previous.model.projection, previous.alignment, rng)
+    plain, speakers = trainer.frames.copy(), list(map(slice, data.speaker_offsets[:-1], data.speaker_offsets[1:]))
     maps: list[np.ndarray | None] = [None] * len(speakers)
 
-    def adapt(model: AcousticModel, frames: np.ndarray, states: np.ndarray) -> tuple[AcousticModel, np.ndarray]:
+    def normalise_speakers(model: AcousticModel) -> None:
         def one(speaker: int) -> None:
             own = speakers[speaker]
             maps[speaker] = new = transforms.fmllr(model.mixtures, plain[own], states[own], FMLLR_PRIOR, maps[speaker])
-            frames[own] = transforms.apply_affine(new, plain[own])
+            trainer.frames[own] = transforms.apply_affine(new, plain[own])
 
-        states = model.speech_only(states)
+        states = model.speech_only(trainer.alignment.states(model.tying))
         thread_map(one, range(len(speakers)))
-        return model, frames
 
-    _, frames = adapt(previous, np.empty_like(plain), alignment.states(previous.tying))
-    tying = _tie(frames, alignment, len(data.pronouncer.units), size.states)
-    schedule = K("SAT", "teagtegtgagae")
-    model, alignment, _ = _train(data, previous.projection, tying, frames, alignment, size.gaussians, schedule, rng, adapt)
-    first_pass, _, _ = _train(data, previous.projection, tying, plain, alignment, size.gaussians, "gggg", rng)
-    return replace(model, mixtures=first_pass.mixtures, canonical=model.mixtures), alignment
+    normalise_speakers(previous.model)
+    trainer.tie(size.states)
+    for total in [0, *trainer.growth(size.gaussians, 3)]:
+        normalise_speakers(trainer.model)
+        trainer.estimate(total)
+        trainer.realign()
+    trainer.estimate(size.gaussians)
+
+    # The first pass needs Gaussians for features as they come. Sharing the tying lets both passes share one graph.
+    canonical, trainer.frames = trainer.mixtures, plain
+    trainer.start(trainer.tying)
+    for total in trainer.growth(size.gaussians, 4):
+        trainer.estimate(total)
+    return Trained(replace(trainer.model, canonical=canonical), trainer.alignment)
+
+
+def train(
+    system: System,
+    data: TrainingSet,
+    previous: Trained | None,
+    rng: np.random.Generator,
+    states: int | None = None,
+    gaussians: int | None = None,
+) -> Trained:
+    """`previous` is the system before this one, trained on the same data; `mono` has none."""
+    size = Size.for_frames(len(data.speech.frames), states, gaussians)
+    if previous is None:
+        return _mono(data, size, rng)
+    if system == "sat":
+        return _sat(data, previous, size, rng)
+    return (_tri if system == "tri" else _lda)(data, previous, size, rng).finish(states, gaussians)

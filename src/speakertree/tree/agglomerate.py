@@ -1,7 +1,7 @@
 """Algorithm 1 of Becerril et al.: merge the two nearest nodes until one is left."""
 
 import heapq
-from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
@@ -10,12 +10,19 @@ import numpy as np
 from speakertree.gmm.mixtures import Mixtures, aligned_empty, to_blocks
 from speakertree.gmm.simd import LANES
 from speakertree.parallel import thread_map
-from speakertree.ragged import offsets_of
 from speakertree.settings import Tree
 from speakertree.tree.tree import SpeakerTree
 
 VARIANCE_FLOOR = 0.01  # liftered cepstra have variances of 50 to 300
 SAMPLE_PER_GAUSSIAN = 400  # frames that a capped node keeps
+
+
+@dataclass(frozen=True)
+class Leaves:
+    speakers: list[str]  # sorted, since ties between distances go to the lowest node numbers
+    gmms: Mixtures
+    frames: np.ndarray
+    offsets: np.ndarray  # [speakers + 1] frames
 
 
 class Node(NamedTuple):
@@ -81,14 +88,13 @@ class _Shortlist:
         return others[np.argsort(loss, kind="stable")[:count]].tolist()
 
 
-def build_tree(
-    speakers: list[str], frames: Sequence[np.ndarray], leaves: Sequence[Mixtures], settings: Tree
-) -> SpeakerTree:
-    """Ties go to the pair with the lowest node numbers, so give the speakers in sorted order."""
-    exact = len(speakers) <= settings.exact_up_to
-    active = {leaf: _retrained(leaves[leaf], to_blocks(own), len(own), 0) for leaf, own in enumerate(frames)}
-    gmms, counts, children, distances = list(leaves), [len(own) for own in frames], [], []
-    shortlist = _Shortlist(2 * len(speakers), leaves[0].dim)
+def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
+    """Exact up to `exact_up_to` speakers; beyond, only shortlisted pairs are measured and nodes are capped."""
+    speakers, exact = leaves.speakers, len(leaves.speakers) <= settings.exact_up_to
+    frames = np.split(leaves.frames, leaves.offsets[1:-1])
+    active = {leaf: _retrained(leaves.gmms[leaf], to_blocks(own), len(own), 0) for leaf, own in enumerate(frames)}
+    gmms, counts, children, distances = [node.gmm for node in active.values()], list(map(len, frames)), [], []
+    shortlist = _Shortlist(2 * len(speakers), leaves.gmms.dim)
     candidates: list[tuple[float, int, int]] = []
 
     def pairs_with(node: int) -> list[tuple[int, int]]:
@@ -121,6 +127,5 @@ def build_tree(
         distances.append(distance)
         measure(pairs_with(new))
 
-    weights, means, variances = (np.concatenate([getattr(g, f) for g in gmms]) for f in ("weights", "means", "variances"))
-    stacked = Mixtures(weights, means, variances, offsets_of([len(gmm.weights) for gmm in gmms]))
-    return SpeakerTree(speakers, np.array(children, int).reshape(-1, 2), np.array(distances), np.array(counts), stacked)
+    merges = np.array(children, int).reshape(-1, 2)
+    return SpeakerTree(speakers, merges, np.array(distances), np.array(counts), Mixtures.stack(gmms))

@@ -1,0 +1,7 @@
+from pathlib import Path
+
+from speakertree.corpus.download import download
+from speakertree.corpus.settings import Download
+from speakertree.pipeline.runner import reporting
+
+reporting(snakemake.log[0], lambda: download(Download(**snakemake.params.download), Path(snakemake.output[0])))
