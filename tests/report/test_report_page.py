@@ -127,7 +127,7 @@ def run_of(folder, hypotheses):
     [
         ("a b", "a b c", "50.0% fewer errors than the unadapted model: a WER of 25.0% against 50.0%", "“mine” is best"),
         ("a b", "a", "50.0% more errors than the unadapted model", "Nothing beats “none”"),
-        ("a b", "c d", "as many errors as", "includes zero"),
+        ("a b", "c d", "as many errors as", "for every speaker"),
         ("a b c d", "a", "nothing to gain", "harms 6 of 6 speakers"),
     ],
 )
@@ -149,6 +149,15 @@ def test_the_answer_follows_the_results(tmp_path, none, mine, headline, finding)
 def test_comparisons_in_words(low, werr, high, expected):
     row = {"system": "map", "against": "none", "harmed": 1, "speakers": 8}
     assert expected in comparison(row | {"werr_low": low, "werr": werr, "werr_high": high})
+
+
+def test_the_answer_hides_neither_a_better_method_nor_a_harmful_one(tmp_path):
+    run = run_of(tmp_path, {"none": "a b", "map": "", "global": "a b c d", "fmllr": "a b c d", "recommended": "a b c"})
+    assert answer.headline(run).endswith("a WER of 25.0% against 50.0%. “global” reaches 0.0%.")
+    winner, recommended, losses = (block.text for block in answer.section(run).blocks[:3])
+    assert winner.startswith("“global” is best (tied with “fmllr”)")
+    assert recommended.startswith("“recommended” makes 50.0% fewer errors")
+    assert losses.endswith("“map” makes 100.0% more errors than “none”.")
 
 
 def test_confusions_are_counted_and_aligned(tmp_path):

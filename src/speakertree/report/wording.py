@@ -105,6 +105,8 @@ def comparison(row: Row, subject: str = "") -> str:
     if math.isnan(row["werr_low"]):
         return f"{system} makes {change(row)} {against} and {harm}. There is too little speech for an interval."
     low, high = row["werr_low"], row["werr_high"]
+    if low == high == row["werr"] == row["harmed"] == 0:
+        return f"{system} makes as many errors as {against}, for every speaker."
     bounds, verdict = {
         "gain": (f"{low:.1f}% to {high:.1f}% fewer", ""),
         "loss": (f"{-high:.1f}% to {-low:.1f}% more", " That is a clear loss."),

@@ -13,24 +13,31 @@ _FEW_ERRORS = 50
 
 
 def headline(run: Run) -> str:
-    """The one sentence under the title."""
+    """The page's title."""
     row = featured(run)
     if row is None:
         return "No recognition study was run, so there are no error rates to compare."
     system = "The recommended method" if row["system"] == "recommended" else f"“{row['system']}”"
     wer = number(row["wer"], unit="%")
-    before = find([other for other in run.pooled(row["study"]) if other["seconds"] == row["seconds"]], row["against"])
+    rivals = split_by(run.pooled(row["study"]), "seconds")[row["seconds"]]
+    before = find(rivals, row["against"])
     if before is None or before["system"] == row["system"]:
         return f"{system} gets {wer} of words wrong."
     against = "the unadapted model" if row["against"] == "none" else f"“{row['against']}”"
     if math.isnan(row["werr"]):
         return f"There is nothing to gain here: {against} makes no errors. {system} gets {wer} of words wrong."
-    doubt = " That could be chance." if tone(row) == "unclear" and row["werr"] else ""
-    return f"{system} makes {change(row)} {against}: a WER of {wer} against {number(before['wer'], unit='%')}.{doubt}"
+    text = f"{system} makes {change(row)} {against}: a WER of {wer} against {number(before['wer'], unit='%')}."
+    if tone(row) == "unclear" and row["werr"]:
+        text += " That could be chance."
+    if (winner := best(rivals)) and winner["wer"] < min(row["wer"], before["wer"]):
+        text += f" “{winner['system']}” reaches {number(winner['wer'], unit='%')}."
+    return text
 
 
 def section(run: Run) -> Section | None:
-    blocks: list[Block] = [*_adaptation(run), *_curve(run), *_selection(run), *_baseline(run), *_identification(run)]
+    blocks: list[Block] = []
+    for findings in (_adaptation, _curve, _selection, _baseline, _losses, _identification):
+        blocks += findings(run)
     if row := featured(run):
         before = find(run.pooled(row["study"]), row["against"])
         if before and 0 < before["errors"] < _FEW_ERRORS:
@@ -52,7 +59,9 @@ def _winner(label: str, rows: list[Row]) -> list[Block]:
     if math.isnan(row["werr"]):
         text = comparison(row)
     elif row["werr"] > 0:
-        text = f"{system} is best, with a WER of {wer}. {comparison(row, 'It')}"
+        tied = [f"“{other['system']}”" for other in rows if other["wer"] == row["wer"] and other is not row]
+        tie = f" (tied with {', '.join(tied)})" if tied else ""
+        text = f"{system} is best{tie}, with a WER of {wer}. {comparison(row, 'It')}"
     else:
         text = f"Nothing beats “{row['against']}”. {system} is closest, with a WER of {wer}. {comparison(row, 'It')}"
     return [Finding(label, text, tone(row))]
@@ -63,9 +72,20 @@ def _adaptation(run: Run) -> list[Block]:
     blocks = _winner("Adapting to a speaker", rows)
     if (recommended := find(rows, "recommended")) and recommended is not best(rows):
         blocks.append(Finding("The recommended method", comparison(recommended), tone(recommended)))
-    if losers := [f"“{row['system']}” (WERR {number(row['werr'])}%)" for row in rows if tone(row) == "loss"]:
-        blocks.append(Finding("What does harm", f"Clearly worse than no adaptation: {', '.join(losers)}.", "loss"))
     return blocks
+
+
+def _losses(run: Run) -> list[Block]:
+    """Naming only each study's winner would hide these."""
+    losers = [
+        f"“{row['system']}”{' at ' + speech_amount(row['seconds']) if row['seconds'] else ''} "
+        f"makes {change(row)} “{row['against']}”"
+        for study in ("mllr", "curve", "selection", "baseline")
+        for row in run.pooled(study)
+        if tone(row) == "loss" and row["system"] != "base"  # which is the starting point, not a method
+    ]
+    text = f"With intervals that exclude zero: {'; '.join(losers)}."
+    return [Finding("Clear losses", text, "loss")] if losers else []
 
 
 def _curve(run: Run) -> list[Block]:
@@ -76,10 +96,12 @@ def _curve(run: Run) -> list[Block]:
     clear = [row for row in winners if tone(row) == "gain"]
     text = "No amount of speech gives a gain whose interval excludes zero."
     if clear:
-        first, most = clear[0], max(clear, key=lambda row: row["werr"])
-        text = f"The first clear gain comes with {_gain_at(first)}."
-        if most is not first:
-            text += f" The largest comes with {_gain_at(most)}."
+        # Normalisation also improves with more speech, so the largest WERR need not be the lowest WER.
+        first, lowest = clear[0], min(winners, key=lambda row: row["wer"])
+        text = (
+            f"The first clear gain comes with {_speech(first)}, where “{first['system']}” makes {change(first)} "
+            f"no adaptation. The lowest WER, {number(lowest['wer'])}%, takes {_speech(lowest)}."
+        )
         if unclear := [speech_amount(row["seconds"]) for row in winners if tone(row) != "gain"]:
             text += f" The interval includes zero, or lies below it, at: {', '.join(unclear)}."
     table = Table(
@@ -88,15 +110,14 @@ def _curve(run: Run) -> list[Block]:
         ["Speech", "Best method", "WER (%)", *GAIN_HEADER],
         [[speech_amount(row["seconds"]), _choice(row), number(row["wer"]), *gain_cells(row)] for row in winners],
         text_columns=2,
-        note=f"WERR is against no adaptation. {resampling(winners[0])}",
+        note=f"WERR is against “none”, which normalises on the same speech. {resampling(winners[0])}",
         intervals=[drawn_interval(row) for row in winners],
     )
     return [Finding("How much to record", text, "gain" if clear else "unclear"), table]
 
 
-def _gain_at(row: Row) -> str:
-    speech = "all the adaptation speech" if row["seconds"] == "all" else f"{row['seconds']} s of speech"
-    return f"{speech}: {number(row['werr'])}% fewer errors, by “{row['system']}”"
+def _speech(row: Row) -> str:
+    return "all the adaptation speech" if row["seconds"] == "all" else f"{row['seconds']} s of speech"
 
 
 def _choice(row: Row) -> str:
