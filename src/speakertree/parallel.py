@@ -1,5 +1,6 @@
 """Threads within a job. Work is cut the same way whatever their number, so results never depend on it."""
 
+import itertools
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from threading import local
@@ -25,4 +26,4 @@ def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> lis
 def spans(offsets: np.ndarray, size: int) -> list[tuple[int, int]]:
     """Runs of consecutive groups that hold about `size` rows each; group i is rows offsets[i]:offsets[i + 1]."""
     cuts = np.unique([0, *np.searchsorted(offsets, np.arange(size, offsets[-1], size)), len(offsets) - 1]).tolist()
-    return list(zip(cuts, cuts[1:], strict=False))
+    return list(itertools.pairwise(cuts))

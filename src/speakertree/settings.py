@@ -12,10 +12,10 @@ SYSTEMS: tuple[System, ...] = ("mono", "tri", "lda", "sat")
 
 
 class Vad(Section):
-    order: int = Field(3, ge=0, le=50)
+    order: int = Field(default=3, ge=0, le=50)
     threshold_db: NonNegativeFloat = 11.0
-    peak_share: float = Field(0.4, ge=0, lt=1)
-    hangover: int = Field(3, ge=0, le=100)
+    peak_share: float = Field(default=0.4, ge=0, lt=1)
+    hangover: int = Field(default=3, ge=0, le=100)
 
 
 class Features(Section):
@@ -23,15 +23,15 @@ class Features(Section):
 
 
 class SpeakerGmms(Section):
-    gaussians: int = Field(2, ge=1, le=64)
+    gaussians: int = Field(default=2, ge=1, le=64)
     iterations: PositiveInt = 10
 
 
 class Tree(Section):
     iterations: NonNegativeInt = 3
     exact_up_to: NonNegativeInt = 300
-    shortlist: PositiveInt = 8
-    max_gaussians: PositiveInt = 64
+    shortlist: PositiveInt = 10
+    max_gaussians: PositiveInt = 80
 
 
 class Identification(Section):
@@ -48,12 +48,12 @@ class AcousticModel(Section):
 
 class LanguageModel(Section):
     kind: Literal["auto", "ngram", "list"] = "auto"
-    order: int = Field(3, ge=1, le=6)
+    order: int = Field(default=3, ge=1, le=6)
     interpolate: bool = False
 
 
 class Decoding(Section):
-    beam: float = Field(12.0, gt=0, le=1000)
+    beam: float = Field(default=12.0, gt=0, le=1000)
     max_active: PositiveInt = 3000
     lm_weight: PositiveFloat | None = None
     word_cost: float | None = None
@@ -70,14 +70,15 @@ class Adaptation(Section):
 
 class Selection(Section):
     systems: list[str] = Field(
-        ["base", "root", "node", "uniform", "tree", "root+map", "node+map", "uniform+adapt", "tree+adapt"], min_length=1
+        default=["base", "root", "node", "uniform", "tree", "root+map", "node+map", "uniform+adapt", "tree+adapt"],
+        min_length=1,
     )
     splits_per_size: PositiveInt | None = None
 
 
 class Mllr(Section):
     systems: list[str] = Field(
-        [
+        default=[
             *("none", "global", "auto-2", "auto-4", "auto-8", "auto-12", "auto-16", "auto-32"),
             *("phonetic-1", "phonetic-2", "phonetic-3", "map", "fmllr", "mllr+map", "unsupervised", "recommended"),
         ],
@@ -90,5 +91,5 @@ class Mllr(Section):
 
 
 class Curve(Section):
-    systems: list[str] = Field(["none", "global", "auto-8", "map", "fmllr", "recommended"], min_length=1)
-    seconds: list[PositiveFloat] = Field([5, 10, 20, 40, 80, 160])
+    systems: list[str] = Field(default=["none", "global", "auto-8", "map", "fmllr", "recommended"], min_length=1)
+    seconds: list[PositiveFloat] = Field(default=[5, 10, 20, 40, 80, 160])

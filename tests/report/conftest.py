@@ -117,6 +117,7 @@ def write_run(results, *, studies=(*ERROR_RATES, "identification"), targets=None
         "config": {"name": "made-up", "vad": {"order": 3}},
         "versions": {"numpy": "2.1"},
         "seed": 0,
+        "seconds": dict.fromkeys(roles, 2.5),
     }
 
 

@@ -6,12 +6,12 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from speakertree.corpus.tables import write_table
+from speakertree.corpus.tables import read_text_table, write_table
 from speakertree.report.blocks import Table
 from speakertree.report.groups import group_speakers
 from speakertree.report.latex import to_latex
 from speakertree.report.page import write_report
-from speakertree.report.run import Run, read_text_table
+from speakertree.report.run import Run
 from speakertree.report.sections import answer, confusions
 from speakertree.report.tables import study_tables
 from speakertree.report.wording import comparison

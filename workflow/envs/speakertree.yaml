@@ -1,5 +1,22 @@
 channels:
   - conda-forge
+  - nodefaults
 dependencies:
-  - python=3.11
+  - python =3.11
+  - jinja2 >=3.1
+  - matplotlib-base >=3.9
+  - numba >=0.62
+  - numpy >=2.1
+  - openpyxl >=3.1
+  - pandas >=2.2
+  - platformdirs >=4
+  - pydantic >=2.9
+  - scikit-learn >=1.5
+  - scipy >=1.14
   - pip
+  - pip:
+      - jiwer==4.0.0
+      - praatio==6.2.2
+      - python_speech_features==0.6
+      - soundfile==0.14.0
+      - soxr==1.2.0

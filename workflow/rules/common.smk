@@ -6,10 +6,13 @@ from pathlib import Path
 
 from speakertree.errors import UserError
 from speakertree.pipeline.cache import CACHE, RESULTS, read_head, spec_of
+from speakertree.pipeline.code import PACKAGE
 from speakertree.pipeline.config import read_config
 from speakertree.pipeline.inputs import download_folder
 
 STARTED = time.time()
+# A conda environment holds only the libraries. Its jobs run this very code, which is what their keys were made from.
+LIBRARY = str(PACKAGE.parent)
 
 
 @contextmanager

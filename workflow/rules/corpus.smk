@@ -13,6 +13,7 @@ checkpoint download:
         mem_mb=500,
         runtime=lambda wildcards, attempt: 120 * attempt,
     params:
+        library=LIBRARY,
         download=SETTINGS.download and SETTINGS.download.model_dump(),
     script:
         "../scripts/download.py"
@@ -35,5 +36,7 @@ rule corpus:
     resources:
         mem_mb=growing(1500, 20),
         runtime=growing(15, 0.2),
+    params:
+        library=LIBRARY,
     script:
         "../scripts/publish.py"

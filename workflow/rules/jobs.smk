@@ -21,6 +21,7 @@ rule cached:
         mem_mb=growing(1000, 100),
         runtime=growing(15, 1),
     params:
+        library=LIBRARY,
         code=lambda wildcards: cached_head(wildcards)["code"],
     script:
         "../scripts/cached.py"

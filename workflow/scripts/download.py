@@ -1,4 +1,7 @@
+import sys
 from pathlib import Path
+
+sys.path.append(snakemake.params.library)
 
 from speakertree.corpus.download import download
 from speakertree.corpus.settings import Download

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from speakertree.adapt.enrolment import Enrolment
+from speakertree.adapt.evidence import Evidence
 from speakertree.adapt.mllr import mllr
 from speakertree.adapt.references import References
 from speakertree.adapt.regression import Classes, automatic_classes, phonetic_classes
@@ -67,7 +68,9 @@ class Case:
     def globally(self) -> Adapted:
         """The first step of the MLLR paper: one transform for all Gaussians."""
         voice = self.enrolment.unadapted
-        mixtures, used = mllr(voice.mixtures, self.stats, Classes.single(voice.mixtures), self.adapter.settings.min_frames)
+        mixtures, used = mllr(
+            voice.mixtures, self.stats, Classes.single(voice.mixtures), self.adapter.settings.min_frames
+        )
         return Adapted(voice.with_mixtures(mixtures), transforms=used)
 
     @cached_property
@@ -80,6 +83,20 @@ class Case:
         if self.adapter.references is None:
             raise ValueError("this method needs reference speakers")
         return self.adapter.references
+
+    @cached_property
+    def population_voice(self) -> Voice:
+        """The system refitted to all references alike, if there are any."""
+        voice, references = self.enrolment.unadapted, self.adapter.references
+        return voice.with_mixtures(references.fitted.mixtures) if references else voice
+
+    @cached_property
+    def guesses(self) -> Evidence:
+        return self.enrolment.guessed(self.population_voice)
+
+    @cached_property
+    def words(self) -> Evidence:
+        return self.enrolment.completed(self.population_voice)
 
     @cached_property
     def probe(self) -> Probe:

@@ -1,21 +1,15 @@
 """One new speaker's adaptation speech, with everything that several methods want from it worked out once."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from speakertree.adapt.evidence import Evidence
-from speakertree.adapt.regression import Classes, automatic_classes, phonetic_classes
 from speakertree.decode.recogniser import Recogniser, Voice, text_of
 from speakertree.frontend.normalise import moments
 from speakertree.frontend.speech import Speech
-from speakertree.settings import Adaptation
-
-FMLLR_PRIOR = 200.0  # frames
-SAT_PASSES = 2
 
 
 @dataclass(frozen=True)
@@ -44,7 +38,9 @@ class Enrolment:
 
     def guessed(self, voice: Voice) -> Evidence:
         """The speech with the words that a first pass hears in it."""
-        return self._evidence([text_of(words) for words in self.recogniser.search(voice, self.speech, self.frames, quick=True)])
+        return self._evidence(
+            [text_of(words) for words in self.recogniser.search(voice, self.speech, self.frames, quick=True)]
+        )
 
     def completed(self, voice: Voice) -> Evidence:
         """Transcripts where there are any, and guesses elsewhere."""
@@ -60,8 +56,6 @@ class Enrolment:
     def unadapted(self) -> Voice:
         """The system as trained. For `sat` that includes a transform, estimated without transcripts."""
         voice, canonical = self.plain, self.recogniser.model.canonical
-        if canonical is not None and self.speech.active.any():
-            for _ in range(SAT_PASSES):
-                evidence = self.guessed(voice)
-                voice = evidence.fmllr(voice, canonical, FMLLR_PRIOR, evidence.states(voice))
-        return voice
+        if canonical is None or not self.speech.active.any():
+            return voice
+        return self.guessed(voice).fmllr(voice, canonical)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from speakertree.gmm.mixtures import Mixtures
+from speakertree.ragged import sum_by
 
 
 def _scatter(stats: np.ndarray, means: np.ndarray) -> np.ndarray:
@@ -31,8 +32,21 @@ def map_adapt(
     return Mixtures(weights, means, variances, prior.offsets)
 
 
+def shift_groups(mixtures: Mixtures, stats: np.ndarray, groups: np.ndarray, prior_frames: float) -> Mixtures:
+    """Move the means of each group of mixtures [S] by their frames' average deviation, unseen Gaussians included."""
+    seen = np.flatnonzero(stats[:, 0] > 0)
+    counts, group = stats[seen, :1], groups[mixtures.owners]
+    deviation = stats[seen, 1 : 1 + mixtures.dim] - counts * mixtures.means[seen]
+    totals = sum_by(group[seen], np.hstack([counts, deviation]), groups.max() + 1)
+    return replace(
+        mixtures, means=mixtures.means + (totals[:, 1:] / (totals[:, :1] + prior_frames)).astype(np.float32)[group]
+    )
+
+
 def scale_variances(mixtures: Mixtures, stats: np.ndarray, prior_frames: float) -> Mixtures:
     """Multiply each dimension's variances by the one factor that fits the statistics best."""
     seen = np.flatnonzero(stats[:, 0] > 0)
     deviation = (_scatter(stats[seen], mixtures.means[seen]) / mixtures.variances[seen]).sum(axis=0)
-    return replace(mixtures, variances=mixtures.variances * (deviation + prior_frames) / (stats[:, 0].sum() + prior_frames))
+    return replace(
+        mixtures, variances=mixtures.variances * (deviation + prior_frames) / (stats[:, 0].sum() + prior_frames)
+    )

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from speakertree.adapt.case import Adapted, Case
-from speakertree.adapt.enrolment import FMLLR_PRIOR
 from speakertree.adapt.map import map_adapt, scale_variances
 from speakertree.adapt.mllr import mllr
 from speakertree.adapt.voices import from_voices
@@ -30,13 +29,19 @@ def method(*names: str, needs_references: bool = False) -> Callable[[Method], Me
     return register
 
 
-def adapt(name: str, case: Case) -> Adapted:
+def check_method(name: str, has_references: bool) -> None:
     if name not in METHODS and not _CLASS_SET.fullmatch(name):
         raise UserError(f"There is no adaptation method '{name}'.{suggestion(name, METHODS)} See docs/methods.md.")
-    if name in NEED_REFERENCES and case.adapter.references is None:
+    if name in NEED_REFERENCES and not has_references:
         raise UserError(f"The method '{name}' needs reference speakers with transcripts, and this run has none.")
+
+
+def adapt(name: str, case: Case) -> Adapted:
+    check_method(name, case.adapter.references is not None)
     if not case.enrolment.speech.active.any():
-        return Adapted(case.adapter.recogniser.stranger(), summary="none: no speech was found, so the model is unadapted")
+        return Adapted(
+            case.adapter.recogniser.stranger(), summary="none: no speech was found, so the model is unadapted"
+        )
     return METHODS[name](case) if name in METHODS else by_classes(case, name)
 
 
@@ -116,10 +121,8 @@ def map_alone(case: Case) -> Adapted:
 
 @method("fmllr")
 def fmllr(case: Case) -> Adapted:
-    voice, evidence = case.enrolment.unadapted, case.enrolment.transcribed
-    for _ in range(2):
-        voice = evidence.fmllr(voice, voice.mixtures, FMLLR_PRIOR, evidence.states(voice))
-    return Adapted(voice)
+    voice = case.enrolment.unadapted
+    return Adapted(case.enrolment.transcribed.fmllr(voice, voice.mixtures))
 
 
 @method("mllr-prior")
@@ -146,7 +149,9 @@ def unsupervised(case: Case) -> Adapted:
     """Shrunk MLLR on the words of a first pass."""
     voice, settings = case.enrolment.unadapted, case.adapter.settings
     stats = case.enrolment.guessed(voice).stats(voice)
-    mixtures, used = mllr(voice.mixtures, stats, case.adapter.classes("auto-2"), settings.min_frames, settings.prior_frames)
+    mixtures, used = mllr(
+        voice.mixtures, stats, case.adapter.classes("auto-2"), settings.min_frames, settings.prior_frames
+    )
     return Adapted(voice.with_mixtures(mixtures), transforms=used)
 
 

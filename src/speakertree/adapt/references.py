@@ -17,16 +17,18 @@ from speakertree.frontend.speech import Speech
 from speakertree.gmm.jit import kernel
 from speakertree.gmm.mixtures import Mixtures
 from speakertree.parallel import thread_map
-from speakertree.ragged import offsets_of
+from speakertree.ragged import offsets_of, sum_by
 from speakertree.tree.tree import SpeakerTree
 
 LEAST_COUNT = 0.01  # frames; a speaker's Gaussians with less are not stored
 PASSES = 3
-FMLLR_PRIOR = 100.0  # frames
+SIGNATURE_PRIOR = 10.0  # frames
 
 
 @kernel
-def _add_weighted(rows: np.ndarray, gaussians: np.ndarray, offsets: np.ndarray, weights: np.ndarray, total: np.ndarray) -> None:
+def _add_weighted(
+    rows: np.ndarray, gaussians: np.ndarray, offsets: np.ndarray, weights: np.ndarray, total: np.ndarray
+) -> None:
     for speaker, weight in enumerate(weights):
         if weight > 0:
             for n in range(offsets[speaker], offsets[speaker + 1]):
@@ -66,24 +68,39 @@ def refit(mixtures: Mixtures, stats: np.ndarray, classes: Classes) -> Mixtures:
     return map_adapt(mllr(mixtures, stats, classes, 1000, 100)[0], stats, tau=20, variance_tau=50, weight_tau=50)
 
 
+def deviations(mixtures: Mixtures, stats: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each group of mixtures, its frames' summed deviations in standard deviations, and their count [groups, 1]."""
+    seen = np.flatnonzero(stats[:, 0] > 0)
+    counts = stats[seen, :1]
+    sums = (stats[seen, 1 : 1 + mixtures.dim] - counts * mixtures.means[seen]) / np.sqrt(mixtures.variances[seen])
+    totals = sum_by(groups[mixtures.owners[seen]], np.hstack([counts, sums]), groups.max() + 1)
+    return totals[:, 1:], totals[:, :1]
+
+
 @dataclass(frozen=True)
 class References:
     tree: SpeakerTree
     plain: Population  # under the system as trained: for the paper's nodes
     fitted: Population  # under the system refitted to all references
+    groups: np.ndarray  # [mixtures] the unit and state of each
+    signatures: np.ndarray  # [leaves, groups, D] how each leaf deviates from `fitted`, in standard deviations
 
     @cached_property
     def classes(self) -> Classes:
         return automatic_classes(self.fitted.mixtures, 8)
 
 
-def gather_references(recogniser: Recogniser, tree: SpeakerTree, leaves: Sequence[tuple[Speech, list[str]]]) -> References:
+def gather_references(
+    recogniser: Recogniser, tree: SpeakerTree, leaves: Sequence[tuple[Speech, list[str]]]
+) -> References:
     model = recogniser.model
-    evidence = [Evidence(model, recogniser.pronouncer, s, recogniser.own_frames(s, moments(s)), texts) for s, texts in leaves]
+    evidence = [
+        Evidence(model, recogniser.pronouncer, s, recogniser.own_frames(s, moments(s)), texts) for s, texts in leaves
+    ]
     stranger = recogniser.stranger()
 
     def start(own: Evidence) -> Voice:
-        return own.fmllr(stranger, model.canonical, FMLLR_PRIOR, own.states(stranger)) if model.canonical else stranger
+        return own.fmllr(stranger, model.canonical) if model.canonical else stranger
 
     def under(mixtures: Mixtures) -> Population:
         return Population.gather(mixtures, len(leaves), lambda n: evidence[n].stats(voices[n].with_mixtures(mixtures)))
@@ -93,4 +110,10 @@ def gather_references(recogniser: Recogniser, tree: SpeakerTree, leaves: Sequenc
     classes = automatic_classes(plain.mixtures, 8)
     for _ in range(PASSES):
         fitted = under(refit(fitted.mixtures, fitted.stats(), classes))
-    return References(tree, plain, fitted)
+
+    def signature(leaf: int) -> np.ndarray:
+        sums, counts = deviations(fitted.mixtures, fitted.stats(np.arange(len(leaves)) == leaf), groups)
+        return (sums / (counts + SIGNATURE_PRIOR)).astype(np.float32)
+
+    groups = model.tying.mixture_roots
+    return References(tree, plain, fitted, groups, np.stack(thread_map(signature, range(len(leaves)))))

@@ -16,13 +16,6 @@ class Classes(NamedTuple):
     def single(cls, mixtures: Mixtures) -> "Classes":
         return cls(np.zeros(len(mixtures.weights), int), np.array([-1]))
 
-    def cut(self, leaves: int) -> "Classes":
-        """An automatic tree as it stood when it had this many leaves."""
-        ancestor = np.arange(len(self.parent))
-        for node in range(2 * leaves - 1, len(ancestor)):
-            ancestor[node] = ancestor[self.parent[node]]
-        return Classes(ancestor[self.leaf], self.parent[: 2 * leaves - 1])
-
 
 def _split(points: np.ndarray) -> np.ndarray:
     """Which side each point falls on, after pulling the centroid apart and refining both halves."""

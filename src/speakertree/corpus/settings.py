@@ -26,7 +26,7 @@ class Source(Section):
 class Reading(Section):
     pattern: str | None = None  # such as {text}/{speaker}_NO_{session}.wav
     tiers: Names | None = None  # the TextGrid tiers that hold the speaker's turns
-    max_lost_share: float = Field(0.2, ge=0, le=1)  # of a corpus's utterances; one alone never stops a run
+    max_lost_share: float = Field(default=0.2, ge=0, le=1)  # of a corpus's utterances; one alone never stops a run
 
 
 class SpeakerFilter(Section):
@@ -36,8 +36,8 @@ class SpeakerFilter(Section):
     min_age: int | None = None  # whole years, inclusive
     max_age: int | None = None
     where: dict[str, Names] = Field(default_factory=dict)  # any other attribute, and the values that it may have
-    every: int = Field(1, ge=1)  # the first, and every nth after it
-    first: int | None = Field(None, ge=1)  # at most this many
+    every: int = Field(default=1, ge=1)  # the first, and every nth after it
+    first: int | None = Field(default=None, ge=1)  # at most this many
 
 
 def _selector_kind(value: Any) -> str:
@@ -53,13 +53,13 @@ class Roles(Section):
     train: Selector | None = None
     reference: Selector | None = None
     target: Selector | None = None
-    target_share: float = Field(0.2, gt=0, lt=1)  # of the speakers, where nothing names the targets
-    rotate_below: int = Field(12, ge=0)  # with fewer speakers than this, they take turns as targets instead
-    rotations: int = Field(4, ge=2)
+    target_share: float = Field(default=0.2, gt=0, lt=1)  # of the speakers, where nothing names the targets
+    rotate_below: int = Field(default=12, ge=0)  # with fewer speakers than this, they take turns as targets instead
+    rotations: int = Field(default=4, ge=2)
 
 
 class Download(Section):
     url: str = Field(pattern=r"^https?://")
-    sha256: str | None = Field(None, pattern=r"^[0-9a-fA-F]{64}$")
-    md5: str | None = Field(None, pattern=r"^[0-9a-fA-F]{32}$")
+    sha256: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{64}$")
+    md5: str | None = Field(default=None, pattern=r"^[0-9a-fA-F]{32}$")
     folder: str = ""  # the folder inside the archive that is the corpus

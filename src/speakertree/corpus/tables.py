@@ -22,6 +22,7 @@ Rows = list[tuple[int, list[str]]]  # line number, cells
 _DELIMITERS = "\t,;|"
 _HEADER_SEARCH_LINES = 50
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_DEFUSED = re.compile(r"'+[=+\-@\t\r]")  # the apostrophe that write_table puts before a formula
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
@@ -63,6 +64,15 @@ def write_table(frame: pd.DataFrame, path: str | Path) -> None:
         if not pd.api.types.is_numeric_dtype(safe[name]):
             safe[name] = safe[name].astype(object).map(_defuse)
     write_text_atomically(Path(path), safe.to_csv(sep="\t", index=False, lineterminator="\n"))
+
+
+def read_text_table(path: Path) -> pd.DataFrame:
+    """The inverse of write_table, with every cell as text: the speaker 007 and the word `null` stay what they are."""
+    table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False, encoding="utf-8")
+    for name in table.columns:
+        if defused := {cell: cell[1:] for cell in table[name].unique().tolist() if _DEFUSED.match(cell)}:
+            table[name] = table[name].map(defused).fillna(table[name])
+    return table.rename(columns=lambda name: name[1:] if _DEFUSED.match(name) else name)
 
 
 def _defuse(value: Any) -> Any:

@@ -70,7 +70,9 @@ class Recogniser:
 
     def new_frames(self, speech: Speech, moments: np.ndarray) -> np.ndarray:
         """The model's input, for utterances that they don't."""
-        return project(normalise_each(speech, moments, self.model.typical).frames, speech.offsets, self.model.projection)
+        return project(
+            normalise_each(speech, moments, self.model.typical).frames, speech.offsets, self.model.projection
+        )
 
     def recognise(self, voice: Voice, speech: Speech) -> list[list[Word]]:
         return self.search(voice, speech, self.new_frames(speech, voice.moments))

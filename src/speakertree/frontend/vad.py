@@ -28,5 +28,7 @@ def detect_speech(bands: np.ndarray, live: np.ndarray, settings: Vad) -> np.ndar
     decibels = divergence(bands, live, settings.order)
     # In a clean recording breath and echo stand far above the noise too, so the threshold rises with the peak.
     loud = decibels > max(settings.threshold_db, settings.peak_share * decibels.max())
+    if not loud.any() and not live[[0, -1]].any() and live.sum() < NOISE_MEMORY // 2:
+        return live  # a noise gate has left a short sound, and no background to compare it with
     held = np.convolve(loud, np.ones(settings.hangover + 1))[: len(loud)] > 0
     return held & live

@@ -36,7 +36,7 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         config: Any = numba.config
         theirs, config.CACHE_DIR = config.CACHE_DIR, _CACHE_FOLDER  # read once, when the function is decorated
         try:
-            return numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+            return numba.njit(nogil=True, error_model="numpy", **options)(function)
         finally:
             config.CACHE_DIR = theirs
 
@@ -44,5 +44,5 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 
 # Without reference counts (`_nrt`) a kernel cannot allocate, and passing arrays between kernels costs nothing.
-kernel = _compiler(cache=True, _nrt=False)
-inner = _compiler(_nrt=False, no_cpython_wrapper=True)  # called by kernels only
+kernel = _compiler(cache=True, _nrt=False, no_cfunc_wrapper=True)
+inner = _compiler(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)  # called by kernels only

@@ -127,7 +127,9 @@ class Aligner:
             search, own = Search(self.network, model.tying, model.stay, WEIGHTING), slice(*span)
             return search.run_until_complete(gaussians, frames, bounds[own], self.starts[own], BEAMS, MAX_ACTIVE, True)
 
-        return _from_paths([path for part in thread_map(align_span, spans(offsets, CHUNK_FRAMES)) for path in part], offsets)
+        return _from_paths(
+            [path for part in thread_map(align_span, spans(offsets, CHUNK_FRAMES)) for path in part], offsets
+        )
 
     def flat_start(self, active: np.ndarray, offsets: np.ndarray) -> Alignment:
         """Share each utterance's speech frames evenly among its states; the frames around them go to silence."""

@@ -10,7 +10,7 @@ from speakertree.ragged import sum_by
 
 POSITIONS = np.arange(4)
 POSITION_QUESTIONS = np.array(
-    [POSITIONS & BEGINS_WORD > 0, POSITIONS & ENDS_WORD > 0, *(POSITIONS == position for position in POSITIONS)]
+    [POSITIONS & BEGINS_WORD > 0, POSITIONS & ENDS_WORD > 0, *(position == POSITIONS for position in POSITIONS)]
 )
 
 

@@ -137,7 +137,9 @@ class _Trainer:
 
 def _mono(data: TrainingSet, size: Size, rng: np.random.Generator) -> Trained:
     units, speech = len(data.pronouncer.units), data.speech
-    trainer = _Trainer(data, delta_projection(speech.frames.shape[1]), data.aligner.flat_start(speech.active, speech.offsets), rng)
+    trainer = _Trainer(
+        data, delta_projection(speech.frames.shape[1]), data.aligner.flat_start(speech.active, speech.offsets), rng
+    )
     trainer.start(Tying.monophones(units))
     growth = trainer.growth(min(MONO_GAUSSIANS_PER_STATE * STATES * units, size.gaussians), 7)
     for total in [*[0] * 5, *np.repeat(growth, 2)]:  # single Gaussians find the boundaries before mixtures fix them
@@ -168,7 +170,9 @@ def _discriminants(speech: Speech, states: np.ndarray) -> np.ndarray:
 
 
 def _lda(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> _Trainer:
-    projection = _discriminants(data.speech, previous.model.speech_only(previous.alignment.states(previous.model.tying)))
+    projection = _discriminants(
+        data.speech, previous.model.speech_only(previous.alignment.states(previous.model.tying))
+    )
     trainer = _Trainer(data, projection, previous.alignment, rng)
     trainer.tie(size.states)
     for total in [0, 0, *trainer.growth(size.gaussians, 3)]:
@@ -183,24 +187,30 @@ def _lda(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Genera
 def _sat(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> Trained:
     trainer = _Trainer(data, previous.model.projection, previous.alignment, rng)
     plain, speakers = trainer.frames.copy(), list(map(slice, data.speaker_offsets[:-1], data.speaker_offsets[1:]))
-    maps: list[np.ndarray | None] = [None] * len(speakers)
+    maps = [np.eye(plain.shape[1], plain.shape[1] + 1)] * len(speakers)
 
-    def normalise_speakers(model: AcousticModel) -> None:
+    def normalise_speakers() -> None:
         def one(speaker: int) -> None:
             own = speakers[speaker]
-            maps[speaker] = new = transforms.fmllr(model.mixtures, plain[own], states[own], FMLLR_PRIOR, maps[speaker])
-            trainer.frames[own] = transforms.apply_affine(new, plain[own])
+            maps[speaker] = transforms.fmllr(trainer.mixtures, plain[own], states[own], FMLLR_PRIOR, maps[speaker])
+            trainer.frames[own] = transforms.apply_affine(maps[speaker], plain[own])
 
-        states = model.speech_only(trainer.alignment.states(model.tying))
+        states = trainer.model.speech_only(trainer.states)
         thread_map(one, range(len(speakers)))
 
-    normalise_speakers(previous.model)
+    # Against single Gaussians first: mixtures would model the very differences that the transforms should remove.
+    trainer.start(previous.model.tying)
+    for _ in range(3):
+        normalise_speakers()
+        trainer.estimate(0)
+    trainer.realign()
     trainer.tie(size.states)
-    for total in [0, *trainer.growth(size.gaussians, 3)]:
-        normalise_speakers(trainer.model)
+    for step, total in enumerate(trainer.growth(size.gaussians, 3)):
         trainer.estimate(total)
         trainer.realign()
-    trainer.estimate(size.gaussians)
+        if not step:
+            normalise_speakers()
+        trainer.estimate(total)
 
     # The first pass needs Gaussians for features as they come. Sharing the tying lets both passes share one graph.
     canonical, trainer.frames = trainer.mixtures, plain

@@ -22,7 +22,10 @@ from speakertree.hmm.network import STRETCH, Grammar, PrefixTree
 from speakertree.hmm.tying import BEGINS_WORD, ENDS_WORD, LEAF, LEFT, RIGHT, SILENCE, STATES, Forest
 
 Array = np.ndarray
-INFINITY = np.float32(np.inf)
+# Casts also keep each kernel to one signature: numba would compile another for every literal or narrower argument.
+int64: Any = np.int64
+float32: Any = np.float32
+INFINITY = float32(np.inf)
 EXIT = -1  # the mixture of a node that emits nothing
 INSIDE_WORD, AFTER_SILENCE = -1, -2  # an exit's label, unless it is the pronunciation that ends there
 PLACES, STEPS, NODES, KEYS, FULL = range(5)  # the entries of Graph.used
@@ -90,7 +93,7 @@ def _entry(graph: Graph, key: int) -> Any:
     """The table's entry for a positive key; a new one has first = -1."""
     table = graph.table
     mask = len(table) - 1
-    slot = np.int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
+    slot = int64((np.uint64(key) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(32)) & mask
     while table[slot].key != key:
         if table[slot].key == 0:
             table[slot].key, table[slot].first = key, -1
@@ -103,7 +106,7 @@ def _entry(graph: Graph, key: int) -> Any:
 @inner
 def _first_arc(grammar: Grammar, state: int, pronunciation: int) -> int:
     """The state's first arc for this pronunciation or a later one."""
-    low, high = np.int64(grammar.offsets[state]), np.int64(grammar.offsets[state + 1])
+    low, high = int64(grammar.offsets[state]), int64(grammar.offsets[state + 1])
     while low < high:
         middle = (low + high) >> 1
         if grammar.pronunciation[middle] < pronunciation:
@@ -116,13 +119,13 @@ def _first_arc(grammar: Grammar, state: int, pronunciation: int) -> int:
 @inner
 def _back_off(grammar: Grammar, state: int, first: int, end: int) -> tuple[int, int, float]:
     """Back off until a state has an arc for pronunciations first:end. Gives the state or -1, the arc, the cost."""
-    cost, arc = 0.0, np.int64(0)
+    cost, arc = 0.0, int64(0)
     while state >= 0:
         arc = _first_arc(grammar, state, first)
         if arc < grammar.offsets[state + 1] and grammar.pronunciation[arc] < end:
             break
         cost += grammar.backoff_cost[state]
-        state = np.int64(grammar.backoff_state[state])
+        state = int64(grammar.backoff_state[state])
     return state, arc, cost
 
 
@@ -130,21 +133,21 @@ def _back_off(grammar: Grammar, state: int, first: int, end: int) -> tuple[int, 
 def _place(graph: Graph, state: int, node: int) -> int:
     entry = _entry(graph, (state * len(graph.tree.unit) + node) * 2 + 1)
     if entry.first < 0:
-        grammar, end = graph.grammar, np.int64(graph.tree.end[node])
+        grammar, end = graph.grammar, int64(graph.tree.end[node])
         lookahead, paid, backed = np.inf if node else 0.0, 0.0, state
         while node and backed >= 0:
-            arc, stop = _first_arc(grammar, backed, np.int64(graph.tree.first[node])), _first_arc(grammar, backed, end)
+            arc, stop = _first_arc(grammar, backed, int64(graph.tree.first[node])), _first_arc(grammar, backed, end)
             while arc < stop:
                 whole = arc % STRETCH == 0 and arc + STRETCH <= stop
                 lookahead = min(lookahead, paid + (grammar.lowest[arc // STRETCH] if whole else grammar.cost[arc]))
                 arc += STRETCH if whole else 1
             paid += grammar.backoff_cost[backed]
-            backed = np.int64(grammar.backoff_state[backed])
+            backed = int64(grammar.backoff_state[backed])
         entry.first = graph.used[PLACES]
         graph.used[PLACES] += 1
         place = graph.places[entry.first]
         place.state, place.node, place.lookahead, place.first = state, node, lookahead, -1
-    return np.int64(entry.first)
+    return int64(entry.first)
 
 
 @inner
@@ -168,9 +171,9 @@ def _open_place(graph: Graph, index: int) -> Any:
             step = graph.steps[used[STEPS]]
             step.unit, step.place, step.cost = SILENCE, index, graph.silence_cost
             used[STEPS] += 1
-        for child in range(np.int64(tree.children[place.node]), tree.children[place.node + 1]):
-            first, end = np.int64(tree.first[child]), np.int64(tree.end[child])
-            state, _, cost = _back_off(graph.grammar, np.int64(place.state), first, end)
+        for child in range(int64(tree.children[place.node]), tree.children[place.node + 1]):
+            first, end = int64(tree.first[child]), int64(tree.end[child])
+            state, _, cost = _back_off(graph.grammar, int64(place.state), first, end)
             if state >= 0:
                 step = graph.steps[used[STEPS]]
                 step.unit, step.place = tree.unit[child], _place(graph, state, child)
@@ -230,16 +233,16 @@ def _open_exit(graph: Graph, index: int) -> bool:
     if not _has_room(graph):
         return False
     origin, tree, forest, used = graph.nodes[index], graph.tree, graph.forest, graph.used
-    left, unit, place = np.int64(origin.left), np.int64(origin.unit), graph.places[origin.place]
+    left, unit, place = int64(origin.left), int64(origin.unit), graph.places[origin.place]
     units = len(graph.same_left)
-    entry = _entry(graph, ((np.int64(origin.place) * units + left) * units + unit + 1) * 2)
+    entry = _entry(graph, ((int64(origin.place) * units + left) * units + unit + 1) * 2)
     if entry.first < 0:
-        label = np.int64(AFTER_SILENCE if unit == SILENCE else INSIDE_WORD)
-        count = _add_options(graph, np.int64(0), np.int64(origin.place), 0.0, label)
-        for word in range(np.int64(tree.first[place.node]), tree.own_end[place.node]):
-            state, arc, cost = _back_off(graph.grammar, np.int64(place.state), word, word + 1)
+        label = int64(AFTER_SILENCE if unit == SILENCE else INSIDE_WORD)
+        count = _add_options(graph, int64(0), int64(origin.place), 0.0, label)
+        for word in range(int64(tree.first[place.node]), tree.own_end[place.node]):
+            state, arc, cost = _back_off(graph.grammar, int64(place.state), word, word + 1)
             if state >= 0:
-                after = _place(graph, np.int64(graph.grammar.next[arc]), np.int64(0))
+                after = _place(graph, int64(graph.grammar.next[arc]), int64(0))
                 count = _add_options(graph, count, after, cost + graph.grammar.cost[arc] - place.lookahead, word)
         for k in range(count):
             option = graph.options[k]
@@ -252,13 +255,13 @@ def _open_exit(graph: Graph, index: int) -> bool:
                     at = forest.target[at] + forest.members[at, value]
                 graph.option_mixtures[k, state] = forest.target[at]
         entry.first = parents = used[NODES]
-        _add_nodes(graph, np.int64(0), count, np.int64(0), 0.0, unit)
+        _add_nodes(graph, int64(0), count, int64(0), 0.0, unit)
         entry.end = used[NODES]
         for level in range(1, STATES + 1):
             children = used[NODES]
             for parent in range(parents, children):
                 node = graph.nodes[parent]
-                first, end, node.first = np.int64(node.first), np.int64(node.end), used[NODES]
+                first, end, node.first = int64(node.first), int64(node.end), used[NODES]
                 _add_nodes(graph, first, end, level, np.float64(graph.options[graph.order[first]].cost), unit)
                 node.end = used[NODES]
             parents = children
@@ -269,10 +272,10 @@ def _open_exit(graph: Graph, index: int) -> bool:
 @inner
 def _open_start(graph: Graph, state: int) -> int:
     """A node whose children are the exits by which an utterance may begin."""
-    count = _add_options(graph, np.int64(0), _place(graph, state, np.int64(0)), 0.0, np.int64(INSIDE_WORD))
+    count = _add_options(graph, int64(0), _place(graph, state, int64(0)), 0.0, int64(INSIDE_WORD))
     index = graph.used[NODES]
     graph.used[NODES] += 1
-    _add_nodes(graph, np.int64(0), count, np.int64(STATES), 0.0, np.int64(SILENCE))
+    _add_nodes(graph, int64(0), count, int64(STATES), 0.0, int64(SILENCE))
     graph.nodes[index].first, graph.nodes[index].end = index + 1, graph.used[NODES]
     return index
 
@@ -280,7 +283,7 @@ def _open_start(graph: Graph, state: int) -> int:
 @inner
 def _score(scorer: Scorer, mixture: int, stamp: int) -> None:
     first, end = scorer.offsets[mixture], scorer.offsets[mixture + 1]
-    likelihood, _ = score_block(scorer.packed, first, end, scorer.block, np.int64(0), scorer.work, np.int64(0))
+    likelihood, _ = score_block(scorer.packed, first, end, scorer.block, int64(0), scorer.work, int64(0))
     simd.store(scorer.costs, mixture * LANES, simd.multiply(likelihood, simd.splat(-scorer.scale)))
     scorer.scored_at[mixture] = stamp
 
@@ -289,17 +292,17 @@ def _score(scorer: Scorer, mixture: int, stamp: int) -> None:
 def _narrowed(beam: Beam, tokens: Array, count: int, best: float) -> float:
     """The beam's width, or less where it would hold more than max_active tokens."""
     if count <= beam.max_active:
-        return np.float32(beam.width)
-    histogram, per_cost = beam.histogram, np.float32(BINS / beam.width)
+        return float32(beam.width)
+    histogram, per_cost = beam.histogram, float32(BINS / beam.width)
     for at in range(BINS + 1):
         histogram[at] = 0
     for k in range(count):
-        histogram[np.uint32(min((tokens[k].cost - best) * per_cost, np.float32(BINS)))] += 1
+        histogram[np.uint32(min((tokens[k].cost - best) * per_cost, float32(BINS)))] += 1
     kept = at = 0
     while at < BINS and kept < beam.max_active:
         kept += histogram[at]
         at += 1
-    return np.float32(at / per_cost)
+    return float32(at / per_cost)
 
 
 @inner
@@ -321,7 +324,7 @@ def _advance(
         source, mixture, link = nodes[np.uint32(token.node)], np.uint32(token.mixture), token.link
         leaving = token.cost - best + scorer.transitions[mixture, 1]
         # The targets: the node itself, then its children, where an exit stands for its own children.
-        target, end, outer, outer_end = np.int64(token.node), np.int64(token.node) + 1, source.first, source.end
+        target, end, outer, outer_end = int64(token.node), int64(token.node) + 1, source.first, source.end
         base, staying, exit_node = token.cost - best + scorer.transitions[mixture, 0], True, -1
         if frame == 0:
             end = target
@@ -333,7 +336,7 @@ def _advance(
                     break
                 mixture = np.uint32(node.mixture)
                 if scored_at[mixture] != stamp:
-                    _score(scorer, np.int64(mixture), stamp)
+                    _score(scorer, int64(mixture), stamp)
                 cost += costs[np.uint32(mixture * LANES + lane)]
                 if cost < limit:
                     slot = np.uint32(node.token)
@@ -364,13 +367,13 @@ def _advance(
             if base > width:
                 break
             if child.mixture == EXIT:
-                if child.first < 0 and not _open_exit(graph, np.int64(outer)):
+                if child.first < 0 and not _open_exit(graph, int64(outer)):
                     return -1, best_token, links
                 exit_node = outer if child.label != INSIDE_WORD else -1
-                target, end, outer = np.int64(child.first), np.int64(child.end), np.int32(outer + 1)
+                target, end, outer = int64(child.first), int64(child.end), np.int32(outer + 1)
             else:
-                target, end, outer, base = np.int64(outer), np.int64(outer_end), outer_end, leaving
-    return np.int64(made), np.int64(best_slot) if made else 0, links
+                target, end, outer, base = int64(outer), int64(outer_end), outer_end, leaving
+    return int64(made), int64(best_slot) if made else 0, links
 
 
 @inner
@@ -413,7 +416,7 @@ def search(
         start, length = bounds[utterance, 0], bounds[utterance, 1] - bounds[utterance, 0]
         seed = beam.tokens[0, 0]
         seed.node, seed.mixture, seed.cost, seed.link = _open_start(graph, starts[utterance]), 0, 0, -1
-        count, best, links, paid = np.int64(length > 0), np.int64(0), np.int64(0), -np.float64(scorer.transitions[0, 1])
+        count, best, links, paid = int64(length > 0), int64(0), int64(0), -np.float64(scorer.transitions[0, 1])
         for frame in range(length):
             if frame % LANES == 0:
                 stamp += 1

@@ -12,13 +12,14 @@ from pydantic import BaseModel
 
 from speakertree.corpus.atomic import write_text_atomically
 from speakertree.pipeline.code import code_hash
+from speakertree.pipeline.sources import SourceFile
 
 RESULTS = Path("results")
 CACHE = RESULTS / "cache"
 STAGES, PUBLISHERS = "speakertree.pipeline.stages", "speakertree.pipeline.publish"
 
 
-def _encode(value: Any, inputs: set[Path]) -> str:
+def _encode(value: Any, inputs: set[Path], for_key: bool = False) -> str:
     """Canonical JSON. The job folder of each path into the cache is added to `inputs`."""
 
     def plain(item: Any) -> Any:
@@ -26,13 +27,15 @@ def _encode(value: Any, inputs: set[Path]) -> str:
             if item.is_relative_to(CACHE):
                 inputs.add(Path(*item.parts[: len(CACHE.parts) + 2]))
             return str(item)
+        if for_key and isinstance(item, SourceFile):  # moving a file changes nothing
+            return item.digest, Path(item.path).suffix
         return item.model_dump() if isinstance(item, BaseModel) else vars(item)
 
     return json.dumps(value, default=plain, separators=(",", ":"))
 
 
 def key_of(*parts: Any) -> str:
-    return hashlib.sha256(_encode(parts, set()).encode()).hexdigest()[:20]
+    return hashlib.sha256(_encode(parts, set(), for_key=True).encode()).hexdigest()[:20]
 
 
 def stage_key(stage: str, *parts: Any) -> str:

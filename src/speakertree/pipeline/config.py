@@ -19,7 +19,7 @@ RESERVED_NAMES = ("cache", "downloads")
 
 
 class Config(Section):
-    name: str | None = Field(None, pattern=r"^\w[\w.+-]*$")
+    name: str | None = Field(default=None, pattern=r"^\w[\w.+-]*$")
     corpus: str | list[str | Source] | None = None
     download: Download | None = None
     lexicon: str | None = None
@@ -27,8 +27,8 @@ class Config(Section):
     base: str | None = None
     frontend: Literal["mfcc"] = "mfcc"
     seed: NonNegativeInt = 0
-    studies: list[Study] = Field(list(STUDIES))
-    shards: int | None = Field(None, ge=1, le=4096)
+    studies: list[Study] = Field(default=list(STUDIES))
+    shards: int | None = Field(default=None, ge=1, le=4096)
 
     reading: Reading = Reading()
     roles: Roles = Roles()
@@ -77,10 +77,13 @@ class Config(Section):
 
 def _keys_beside(location: tuple[Any, ...]) -> list[str]:
     """The keys that the section holding `location` knows; for a top-level key, every section's too."""
-    sections = {name: f.annotation for name, f in Config.model_fields.items() if isinstance(f.default, BaseModel)}
+    defaults = {name: field.default for name, field in Config.model_fields.items()}
+    sections = {
+        name: list(type(value).model_fields) for name, value in defaults.items() if isinstance(value, BaseModel)
+    }
     if len(location) == 1:
-        return [*Config.model_fields, *(f"{name}.{key}" for name, kind in sections.items() for key in kind.model_fields)]  # type: ignore[union-attr]
-    return list(getattr(sections.get(location[0]), "model_fields", []))
+        return [*defaults, *(f"{name}.{key}" for name, keys in sections.items() for key in keys)]
+    return sections.get(location[0], [])
 
 
 def read_config(given: Mapping[str, Any]) -> Config:

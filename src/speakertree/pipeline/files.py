@@ -29,7 +29,9 @@ def read_speech(features: Path) -> Speech:
 def read_transcribed(speaker: Speaker, with_speech: bool = False) -> tuple[Speech, list[str]]:
     speech = read_speech(speaker.features)
     audible = speech.has_speech
-    kept = speech.take([u for u, name in enumerate(speech.ids) if name in speaker.texts and (audible[u] or not with_speech)])
+    kept = speech.take(
+        [u for u, name in enumerate(speech.ids) if name in speaker.texts and (audible[u] or not with_speech)]
+    )
     return kept, [speaker.texts[name] for name in kept.ids]
 
 

@@ -12,7 +12,7 @@ from speakertree.corpus.load import load_corpus
 from speakertree.errors import UserError
 from speakertree.pipeline.cache import RESULTS, key_of
 from speakertree.pipeline.config import DEMO, Config
-from speakertree.pipeline.sources import SourceFile
+from speakertree.pipeline.sources import SourceFile, model_folder
 
 LIST_PHRASES, LIST_REPEATS, LIST_STRAYS = 1000, 2, 0.05
 NARROWBAND_SHARE = 0.05  # of the utterances; with more under 16 kHz, everything is analysed at 8 kHz
@@ -27,14 +27,9 @@ def is_short_list(sentences: Sequence[str]) -> bool:
     """Whether a new utterance is all but sure to repeat one of these: hardly any was said only once."""
     counts = Counter(sentences)
     strays = sum(count == 1 for count in counts.values())
-    return 0 < len(counts) <= min(LIST_PHRASES, len(sentences) / LIST_REPEATS) and strays <= LIST_STRAYS * len(sentences)
-
-
-def model_folder(results: str | Path) -> Path:
-    for folder in (Path(results).expanduser() / "model", Path(results).expanduser()):
-        if (folder / "recogniser.npz").is_file():
-            return folder
-    raise UserError(f"{results} holds no trained model. Name the folder results/<name> of a finished run.")
+    return 0 < len(counts) <= min(LIST_PHRASES, len(sentences) / LIST_REPEATS) and strays <= LIST_STRAYS * len(
+        sentences
+    )
 
 
 class Inputs:
@@ -43,7 +38,9 @@ class Inputs:
         self.config = config
         self.source = config.corpus or str(DEMO / "corpus.csv" if config.is_demo else download_folder(config))
         memo = memos / f"{key_of(self.source)}.json" if memos else None
-        self.corpus = load_corpus(self.source, config.reading, config.roles, config.seed, memo, has_base=bool(config.base))
+        self.corpus = load_corpus(
+            self.source, config.reading, config.roles, config.seed, memo, has_base=bool(config.base)
+        )
         bundled = (None, None) if config.base else (self.corpus.lexicon, self.corpus.lm)
         self.lexicon = self._file("lexicon", config.lexicon, DEMO / "lexicon.txt" if config.is_demo else bundled[0])
         self.lm = self._file("lm", config.lm, bundled[1])
@@ -70,7 +67,10 @@ class Inputs:
         targets = {speaker for cast in self.corpus.casts for speaker in cast.target}
         own = [u.rate < 16000 for u in self.corpus.utterances if u.speaker in targets]
         is_narrow = narrow > NARROWBAND_SHARE * len(self.corpus.utterances) or sum(own) > len(own) / 2
-        return {"rate": self.config.features.rate or (8000 if is_narrow else 16000), "vad": self.config.vad.model_dump()}
+        return {
+            "rate": self.config.features.rate or (8000 if is_narrow else 16000),
+            "vad": self.config.vad.model_dump(),
+        }
 
     def check_vocabulary(self) -> None:
         """Refuse a lexicon or LM that is plainly not meant for this corpus, or for the other."""
@@ -91,7 +91,7 @@ class Inputs:
             missing = Counter({word: count for word, count in spoken.items() if word not in lexicon})
             if missing.total() > LEAST_OVERLAP * spoken.total():
                 raise UserError(
-                    f"{self.lexicon.path} lacks {100 * missing.total() / spoken.total():.0f}% of the words spoken, such "
+                    f"{self.lexicon.path} lacks {100 * missing.total() / spoken.total():.0f}% of the words, such "
                     f"as {', '.join(word for word, _ in missing.most_common(5))}. Add them, or give no lexicon and "
                     "letters will be the units."
                 )

@@ -53,16 +53,21 @@ class Plan:
     @cached_property
     def features(self) -> dict[str, Path]:
         """Each speaker's file. Its key covers their audio and nothing of their text."""
-        frontend, files = self.inputs.frontend, {}
+        frontend = self.inputs.frontend
+        files: dict[str, Path] = {}
         by_role: dict[str, list[str]] = defaultdict(list)
         for speaker, role in self.corpus.main_roles().items():
             by_role[role].append(speaker)
         for shard in (shard for speakers in by_role.values() for shard in self.shards(speakers, FEATURE_SHARD_HOURS)):
             own = {speaker: self.utterances[speaker] for speaker in shard}
-            keys = {s: stage_key("features", frontend, [(u.id, u.digest, u.start, u.end) for u in own[s]]) for s in shard}
+            keys = {
+                s: stage_key("features", frontend, [(u.id, u.digest, u.start, u.end) for u in own[s]]) for s in shard
+            }
             clips = {keys[s]: [(u.id, u.audio, u.start, u.end) for u in own[s]] for s in shard}
             digests = {u.audio: u.digest for speaker in shard for u in own[speaker]}
-            folder = add_job("features", self.hours(shard), key_of(keys), frontend=frontend, speakers=clips, digests=digests)
+            folder = add_job(
+                "features", self.hours(shard), key_of(keys), frontend=frontend, speakers=clips, digests=digests
+            )
             files |= {speaker: folder / f"{key}.npz" for speaker, key in keys.items()}
         return files
 
@@ -75,7 +80,9 @@ class Plan:
     def leaves(self, speakers: Sequence[str], folds: Sequence[int]) -> Path:
         features, config = {speaker: self.features[speaker] for speaker in speakers}, self.config
         hours = self.hours(speakers) * len(folds)
-        return add_job("speaker_gmms", hours, speakers=features, folds=folds, settings=config.speaker_gmms, seed=config.seed)
+        return add_job(
+            "speaker_gmms", hours, speakers=features, folds=folds, settings=config.speaker_gmms, seed=config.seed
+        )
 
     def tree(self, speakers: Sequence[str], folds: Sequence[int], fold: int) -> Path:
         leaves = self.leaves(speakers, folds) / f"fold{fold}.npz"
@@ -85,7 +92,11 @@ class Plan:
     def population(self) -> list[str]:
         """The speakers to identify: those chosen, or else the references, if they have an utterance for each fold."""
         chosen = self.config.identification.speakers
-        speakers = select_speakers(chosen, self.corpus.speakers, "identification.speakers") if chosen else self.main.cast.reference
+        speakers = (
+            select_speakers(chosen, self.corpus.speakers, "identification.speakers")
+            if chosen
+            else self.main.cast.reference
+        )
         usable = [speaker for speaker in speakers if len(self.utterances[speaker]) >= len(FOLDS)]
         return usable if len(usable) > 1 else []
 
@@ -117,7 +128,7 @@ class CastPlan:
 
     @cached_property
     def held_out(self) -> dict[str, dict[str, str]]:
-        """The transcripts that tuning scores. References who don't train are best: they are chosen to be like the targets."""
+        """The transcripts that tuning scores. References who don't train are best: they resemble the targets."""
         outsiders = [speaker for speaker in self.known if speaker not in self.cast.train]
         insiders = self._shuffled(self.train)[: min(math.ceil(HELD_OUT_SHARE * len(self.train)), len(self.train) - 1)]
         chosen: dict[str, dict[str, str]] = {}
@@ -247,7 +258,7 @@ class CastPlan:
 
     def _scatter(self, stage: str, work: Callable[[str], Any], targets: list[str], **shared: Any) -> dict[str, Path]:
         """Jobs over shards of targets, and the file of each. A speaker's key ignores the shard they fall in."""
-        files = {}
+        files: dict[str, Path] = {}
         for shard in self.plan.shards(targets, DECODE_SHARD_HOURS):
             tasks = {speaker: work(speaker) for speaker in shard}
             keys = {s: stage_key(stage, shared, _without_folders(tasks[s])) for s in shard}
@@ -266,7 +277,9 @@ class CastPlan:
         if study != "curve":
             return [("", trial) for trial in trials]
         amounts = sorted(set(self.config.curve.seconds))
-        return [(f"{s:g}", t._replace(seconds=s)) for t in trials for s in amounts if s < self._curve_limit] + [("all", t) for t in trials]
+        return [(f"{s:g}", t._replace(seconds=s)) for t in trials for s in amounts if s < self._curve_limit] + [
+            ("all", t) for t in trials
+        ]
 
     @cached_property
     def _curve_limit(self) -> float:
@@ -281,7 +294,11 @@ class CastPlan:
         """Each scored target with a file of its results; none where the study can't run."""
         if study == "baseline":
             features = self.plan.features.__getitem__
-            return [item for tuned in self.systems for item in self._scatter("decode", features, self.targets, tuned=tuned).items()]
+            return [
+                item
+                for tuned in self.systems
+                for item in self._scatter("decode", features, self.targets, tuned=tuned).items()
+            ]
         trials = {speaker: own for speaker in self.targets if (own := self._trials(study, speaker))}
         if not trials or (study == "selection" and not self.references):
             return []
@@ -297,6 +314,11 @@ class CastPlan:
             settings=self.config.adaptation,
             normalise_on_all=study == "mllr" and self.config.mllr.normalise_on_all,
         )
+        if not all(file.exists() for file in files.values()):
+            from speakertree.adapt.methods import check_method  # it brings numba
+
+            for system in systems:
+                check_method(system, self.references is not None)
         return list(files.items())
 
 

@@ -48,3 +48,10 @@ def workflow_root() -> Path:
     """The folder with the Snakefile and config/: inside an installed package, or the checkout."""
     package = Path(__file__).parents[1]
     return package / "bundled" if (package / "bundled").is_dir() else package.parents[1]
+
+
+def model_folder(results: str | Path) -> Path:
+    for folder in (Path(results).expanduser() / "model", Path(results).expanduser()):
+        if (folder / "recogniser.npz").is_file():
+            return folder
+    raise UserError(f"{results} holds no trained model. Name the folder results/<name> of a finished run.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,9 @@ class Targets:
         """Write the descriptions of a target's job and of all that it needs, and return the first."""
         spec = spec_path(self.config, target)
         if target not in self._described:
-            gather: Callable[[], Arguments] = (lambda: self._study(target)) if target in SCORED else getattr(self, f"_{target}")
+            gather: Callable[[], Arguments] = (
+                (lambda: self._study(target)) if target in SCORED else getattr(self, f"_{target}")
+            )
             arguments = gather()
             after, module = arguments.pop("after", []), "study" if target in SCORED else target
             add_publisher(spec, module, self.plan.hours(self.plan.utterances), after, **arguments)
@@ -93,6 +96,7 @@ class Targets:
             "tuned": main.candidates,
             "tree": main.tree if self._adapts else None,
             "references": main.references if self._adapts else None,
+            "classes": main.classes,
             "frontend": self.plan.inputs.frontend,
             "adaptation": self.config.adaptation,
         }
@@ -100,7 +104,8 @@ class Targets:
     @cached_property
     def _studies(self) -> tuple[list[str], list[str]]:
         """The studies that run, and a sentence on each that is cut short."""
-        running, notes = [], []
+        running: list[str] = []
+        notes: list[str] = []
         targets = {speaker for cast in self.plan.casts for speaker in cast.targets}
         for study in (study for study in STUDIES if study in self.config.studies):
             if study == "identification":
@@ -112,7 +117,9 @@ class Targets:
                     need += ", enough speech to adapt on one part and score another"
                     need += ", and references with transcripts" * (study == "selection")
                 if runs and (few := sorted(targets - scored)):
-                    notes.append(f"The {study} study leaves out {', '.join(few)}: too little speech to adapt and score.")
+                    notes.append(
+                        f"The {study} study leaves out {', '.join(few)}: too little speech to adapt and score."
+                    )
             running += [study] * runs
             notes += [f"The {study} study is left out: it needs {need}."] * (not runs)
         return running, notes
@@ -137,11 +144,15 @@ class Targets:
         (studies, notes), plan = self._studies, self.plan
         first = plan.casts[0]
         has_tree = plan.main.tree is not None and studies != ["baseline"]
-        published = {"corpus": "corpus/manifest.tsv", "tables": "tables/summary.tsv"} | ({"tree": "tree.json"} if has_tree else {})
+        published = {"corpus": "corpus/manifest.tsv", "tables": "tables/summary.tsv"} | (
+            {"tree": "tree.json"} if has_tree else {}
+        )
         made_by = [path for target in [*published, *studies] for path in read_head(self.describe(target))["inputs"]]
         classes = "mllr" in studies and any(system.startswith("phonetic-") for system in self.config.mllr.systems)
         return {
-            "after": [path for target, name in published.items() for path in (self.describe(target), self.results / name)],
+            "after": [
+                path for target, name in published.items() for path in (self.describe(target), self.results / name)
+            ],
             "results": str(self.results),
             "facts": {
                 "name": self.config.run_name,
@@ -150,6 +161,8 @@ class Targets:
                 "has_tree": has_tree,
                 "rotated": len(plan.casts) > 1,
                 "notes": [*plan.corpus.notes, *notes],
+                "versions": {name: version(name) for name in ("speakertree", "snakemake")},
+                "seconds": {speaker: 3600 * plan.hours([speaker]) for speaker in plan.utterances},
                 "config": self.config,
                 "seed": self.config.seed,
             },

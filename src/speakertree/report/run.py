@@ -1,7 +1,6 @@
 """A finished run's files, as the page reads them."""
 
 import json
-import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,24 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from speakertree.corpus.tables import read_text_table
+
 Row = dict[Any, Any]
 
-_DEFUSED = re.compile(r"'+[=+\-@\t\r]")  # the apostrophe that write_table puts before a formula
 _MANIFEST_COLUMNS = ["utterance", "speaker", "audio", "start", "end", "text", "session", "role"]
 _NUMERIC = {
     *["wer", "werr", "werr_low", "werr_high", "cer", "words", "errors", "substitutions", "deletions", "insertions"],
     *["mean_speaker_wer", "mean_speaker_werr", "mean_speaker_werr_low", "mean_speaker_werr_high", "speakers", "harmed"],
     *["accuracy", "gaussians_evaluated", "full", "block", "bias"],
 }
-
-
-def read_text_table(path: Path) -> pd.DataFrame:
-    """The inverse of write_table, with every cell as text: the speaker 007 and the word `null` stay what they are."""
-    table = pd.read_csv(path, sep="\t", dtype=str, na_filter=False, encoding="utf-8")
-    for name in table.columns:
-        if defused := {cell: cell[1:] for cell in table[name].unique().tolist() if _DEFUSED.match(cell)}:
-            table[name] = table[name].map(defused).fillna(table[name])
-    return table.rename(columns=lambda name: name[1:] if _DEFUSED.match(name) else name)
 
 
 @dataclass(frozen=True)

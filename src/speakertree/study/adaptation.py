@@ -32,7 +32,9 @@ def first_seconds(enrolment: Enrolment, seconds: float) -> Enrolment:
         ends = ends[ends <= room]
         text, room = " ".join(text.split()[: len(ends)]), ends.max(initial=0)
     if room:
-        parts.append(replace(crossing, frames=crossing.frames[:room], active=crossing.active[:room], offsets=offsets_of(room)))
+        parts.append(
+            replace(crossing, frames=crossing.frames[:room], active=crossing.active[:room], offsets=offsets_of(room))
+        )
         texts.append(text)
     return Enrolment(enrolment.recogniser, Speech.join(parts), texts)
 

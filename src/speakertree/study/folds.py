@@ -41,13 +41,15 @@ def all_splits(groups: dict[str, int], per_size: int | None = None) -> list[Tria
 def _leading(utterances: list[str], lengths: dict[str, float], seconds: float | None) -> list[str]:
     """The first utterances, up to the one that brings them to this length."""
     starts = accumulate((lengths[utterance] for utterance in utterances), initial=0.0)
-    return [utterance for utterance, start in zip(utterances, starts, strict=False) if seconds is None or start < seconds]
+    return [
+        utterance for utterance, start in zip(utterances, starts, strict=False) if seconds is None or start < seconds
+    ]
 
 
 def first_half(
     groups: dict[str, int], lengths: dict[str, float], adapt_seconds: float | None, test_seconds: float | None
 ) -> list[Trial]:
-    """Adapt on the first half of the groups, or on the first seconds, and test on the rest. Empty if nothing is left."""
+    """Adapt on the first half of the groups, or on the first seconds, and test on the rest, if any is left."""
     present = sorted(set(groups.values()))
     trial = _trial(groups, present[: (len(present) + 1) // 2])
     if adapt_seconds is not None:

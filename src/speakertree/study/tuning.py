@@ -40,12 +40,18 @@ def tune(
     @cache
     def errors(point: tuple[int, int]) -> int:
         trial = replace(quick, weighting=setting(point))
-        heard = thread_map(lambda s: trial.search(voices[s], enrolments[s].speech, enrolments[s].frames), range(len(voices)))
+        heard = thread_map(
+            lambda s: trial.search(voices[s], enrolments[s].speech, enrolments[s].frames), range(len(voices))
+        )
         counts = jiwer.process_words(references, [text_of(words) for speaker in heard for words in speaker])
         return counts.substitutions + counts.deletions + counts.insertions
 
     # In a list of phrases there is nothing to weigh.
-    axes = [] if recogniser.language.is_grammar else [(0, 1)] * (settings.word_cost is None) + [(1, 0)] * (settings.lm_weight is None)
+    axes = (
+        []
+        if recogniser.language.is_grammar
+        else [(0, 1)] * (settings.word_cost is None) + [(1, 0)] * (settings.lm_weight is None)
+    )
     best = (0, 0)
     for axis in axes:
         for sign in (1, -1):

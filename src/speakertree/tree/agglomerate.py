@@ -44,7 +44,9 @@ def _retrained(seed: Mixtures, blocks: np.ndarray, frames: int, iterations: int)
 
 def merge(a: Node, b: Node, iterations: int) -> Node:
     """A node with the Gaussians of both, retrained on the frames of both."""
-    return _retrained(Mixtures.pool([a.gmm, b.gmm], [a.frames, b.frames]), _union(a, b), a.frames + b.frames, iterations)
+    return _retrained(
+        Mixtures.pool([a.gmm, b.gmm], [a.frames, b.frames]), _union(a, b), a.frames + b.frames, iterations
+    )
 
 
 def bic_distance(a: Node, b: Node, iterations: int) -> float:

@@ -16,7 +16,10 @@ def run(out: Path, tuned: list[Path], speakers: dict[str, Speaker]) -> None:
     recogniser = store.load(Recogniser, best_system(tuned) / "recogniser.npz")
     (folder := out / "alignments" / "textgrids").mkdir(parents=True)
     with ExitStack() as stack:
-        ctms = {t: stack.enter_context((folder.parent / f"{t}.ctm").open("w", encoding="utf-8")) for t in ("words", "phones")}
+        ctms = {
+            t: stack.enter_context((folder.parent / f"{t}.ctm").open("w", encoding="utf-8"))
+            for t in ("words", "phones")
+        }
         for speaker in speakers.values():
             speech, texts = read_transcribed(speaker, with_speech=True)
             own = Enrolment(recogniser, speech, texts)

@@ -4,15 +4,24 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from speakertree.pipeline.files import best_system, write_json
+from speakertree.pipeline.files import best_system, read_json, write_json
 from speakertree.settings import Adaptation
 
 
 def run(
-    out: Path, tuned: list[Path], tree: Path | None, references: Path | None, frontend: dict[str, Any], adaptation: Adaptation
+    out: Path,
+    tuned: list[Path],
+    tree: Path | None,
+    references: Path | None,
+    classes: Path,
+    frontend: dict[str, Any],
+    adaptation: Adaptation,
 ) -> None:
     (folder := out / "model").mkdir()
     best = best_system(tuned)
     for file in filter(None, (best / "recogniser.npz", best / "system.json", tree, references)):
         shutil.copyfile(file, folder / file.name)
-    write_json({"frontend": frontend, "adaptation": adaptation.model_dump()}, folder / "settings.json")
+    write_json(
+        {"frontend": frontend, "adaptation": adaptation.model_dump(), "class_sets": read_json(classes)["sets"]},
+        folder / "settings.json",
+    )

@@ -13,12 +13,18 @@ from speakertree.decode.ngram import Ngram, evaluate
 from speakertree.pipeline.files import best_system, read_json, read_speech
 from speakertree.report.page import write_report
 
-VERSIONS = ("speakertree", "snakemake", "numpy", "numba", "scipy", "scikit-learn", "pandas", "jiwer", "soundfile")
+VERSIONS = ("numpy", "numba", "scipy", "scikit-learn", "pandas", "jiwer", "soundfile")
 
 
 def _language(folder: Path, sentences: list[str]) -> dict[str, Any]:
     if not (folder / "ngram.npz").exists():  # a base model brings only its search network
-        return {"kind": "the base model's", "words": None, "perplexity": None, "oov_rate": None, "closed_vocabulary": False}
+        return {
+            "kind": "the base model's",
+            "words": None,
+            "perplexity": None,
+            "oov_rate": None,
+            "closed_vocabulary": False,
+        }
     lm = store.load(Ngram, folder / "ngram.npz")
     perplexity, oov_rate = evaluate(lm, sentences)
     return {
@@ -43,7 +49,12 @@ def _stages(jobs: list[str]) -> list[dict[str, Any]]:
         if (job / "usage.json").exists():
             usages.setdefault(job.parent.name, []).append(read_json(job / "usage.json"))
     return [
-        {"stage": stage, "jobs": len(own), "seconds": sum(u["seconds"] for u in own), "peak_mb": max(u["peak_mb"] for u in own)}
+        {
+            "stage": stage,
+            "jobs": len(own),
+            "seconds": sum(u["seconds"] for u in own),
+            "peak_mb": max(u["peak_mb"] for u in own),
+        }
         for stage, own in usages.items()
     ]
 
@@ -68,6 +79,8 @@ def run(
         "language": _language(language, sentences),
         "vad_example": _vad_example(example),
         "stages": _stages(jobs),
-        "versions": {"python": platform.python_version()} | {name: version(name) for name in VERSIONS},
+        "versions": facts["versions"]
+        | {"python": platform.python_version()}
+        | {name: version(name) for name in VERSIONS},
     }
     write_report(Path(results), out, facts)

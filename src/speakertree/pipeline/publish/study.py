@@ -17,7 +17,11 @@ def run(out: Path, study: str, results: list[tuple[str, Path]], texts: dict[str,
     for speaker, file in results:
         for result in read_json(file):
             labels, said = [result["labels"][label] for label in LABELS], texts[speaker]
-            rows += [(study, *labels, speaker, name, said[name], text) for name, text in result["heard"].items() if name in said]
+            rows += [
+                (study, *labels, speaker, name, said[name], text)
+                for name, text in result["heard"].items()
+                if name in said
+            ]
             models.append({"speaker": speaker, **result["labels"], **result["model"]})
     hypotheses = pd.DataFrame(rows, columns=["study", *LABELS, "speaker", "utterance", "reference", "hypothesis"])
     tables = {"hypotheses": hypotheses, "models": pd.DataFrame(models, columns=MODEL_COLUMNS).convert_dtypes()}

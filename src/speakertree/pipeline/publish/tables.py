@@ -1,38 +1,29 @@
 """The studies' tables joined, with everything that was excluded."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from speakertree import store
 from speakertree.corpus.manifest import Excluded
-from speakertree.corpus.tables import write_table
+from speakertree.corpus.tables import read_text_table, write_table
 from speakertree.hmm.pronouncer import Pronouncer
-from speakertree.hmm.tying import STATES
 from speakertree.pipeline.files import Features, Speaker, read_json
+from speakertree.pipeline.screening import faults
 
 HEADERS = {
     "identification": "fold speakers search accuracy",
     "hypotheses": "study system split speaker utterance reference hypothesis",
     "summary": "study system adaptation_sessions wer werr mean_speaker_wer mean_speaker_werr werr_low werr_high",
 }
-STILL_SCORED = "; left out of training and adaptation, but a target's is still scored"
 
 
-def _faults(speaker: Speaker, pronouncer: Pronouncer, unaligned: set[str]) -> Iterator[tuple[str, str]]:
+def _lost(speaker: Speaker, pronouncer: Pronouncer, unaligned: set[str]) -> dict[str, str]:
     features = store.load(Features, speaker.features)
-    yield from features.unreadable.items()
-    speech = features.speech
-    for name, frames, has_speech in zip(speech.ids, np.diff(speech.offsets), speech.has_speech, strict=True):
-        variants = (pronouncer.pronounce(word) for word in speaker.texts.get(name, "").split())
-        if not has_speech:
-            yield name, "no speech was detected" + STILL_SCORED
-        elif frames < STATES * sum(min((len(units) for units, _ in own), default=1) for own in variants):
-            yield name, "too short for its transcript" + STILL_SCORED
-        elif name in unaligned:
-            yield name, "could not be aligned with its transcript; left out of training"
+    failed = dict.fromkeys(
+        unaligned & set(speaker.texts), "could not be aligned with its transcript; left out of training"
+    )
+    return failed | faults(features.speech, speaker.texts, pronouncer) | features.unreadable
 
 
 def _headline(tables: dict[str, pd.DataFrame], results: str, synthetic: bool) -> str:
@@ -59,14 +50,18 @@ def run(
 ) -> None:
     tables = {}
     for name, header in HEADERS.items():
-        files = [Path(results, s, f"{name}.tsv") for s in studies if (s == "identification") == (name == "identification")]
-        parts = [pd.read_csv(file, sep="\t", dtype=str, keep_default_na=False) for file in files]
+        files = [
+            Path(results, s, f"{name}.tsv") for s in studies if (s == "identification") == (name == "identification")
+        ]
+        parts = [read_text_table(file) for file in files]
         tables[name] = pd.concat(parts) if parts else pd.DataFrame(columns=header.split())
         write_table(tables[name].assign(synthetic="yes") if synthetic else tables[name], out / "tables" / f"{name}.tsv")
 
     spelling = store.load(Pronouncer, pronouncer)
     unaligned = {name for folder in tuned for name in read_json(folder / "unaligned.json")}
     lost = [(item.utterance, item.audio, item.reason) for item in excluded]
-    lost += [(name, audio[name], reason) for own in speakers for name, reason in _faults(own, spelling, unaligned)]
+    lost += [
+        (name, audio[name], reason) for own in speakers for name, reason in _lost(own, spelling, unaligned).items()
+    ]
     write_table(pd.DataFrame(sorted(lost), columns=["utterance", "audio", "reason"]), out / "tables" / "excluded.tsv")
     (out / "tables" / "headline.txt").write_text(_headline(tables, results, synthetic), encoding="utf-8")

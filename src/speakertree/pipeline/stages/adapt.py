@@ -33,6 +33,11 @@ def run(
         speech, results = read_speech(speaker.features), []
         for seconds, trial in trials:
             for system, heard, model in run_trial(adapter, speech, speaker.texts, trial, systems, normalise_on_all):
-                labels = {"system": system, "split": trial.split, "adaptation_sessions": trial.sessions, "seconds": seconds}
+                labels = {
+                    "system": system,
+                    "split": trial.split,
+                    "adaptation_sessions": trial.sessions,
+                    "seconds": seconds,
+                }
                 results.append({"labels": labels, "heard": heard, "model": model})
         write_json(results, path)

@@ -14,6 +14,10 @@ def run(out: Path, pronouncer: Path, given: SourceFile | None, shipped: list[Sou
     units, path = spelling.units[len(SPECIAL_UNITS) :], given.checked() if given else None
     if path is None and spelling.kind == "phones":
         path = shipped_set_for(shipped[0].checked().parent, units)
-    why = "no shipped class file covers the lexicon's phones" if spelling.kind == "phones" else f"the units are {spelling.kind}"
+    why = (
+        "no shipped class file covers the lexicon's phones"
+        if spelling.kind == "phones"
+        else f"the units are {spelling.kind}"
+    )
     note = None if path else f"The phonetic MLLR rows are left out: {why}. Name a class file in mllr.phone_classes."
     write_json({"sets": class_sets(path, units) if path else {}, "note": note}, out / "classes.json")

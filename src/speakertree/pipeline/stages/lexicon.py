@@ -9,5 +9,7 @@ from speakertree.pipeline.sources import SourceFile
 
 
 def run(out: Path, kind: Kind, lexicon: SourceFile | None, words: list[str]) -> None:
-    pronouncer = Pronouncer.from_lexicon(read_lexicon(lexicon.checked())) if lexicon else Pronouncer.from_words(words, kind)
+    pronouncer = (
+        Pronouncer.from_lexicon(read_lexicon(lexicon.checked())) if lexicon else Pronouncer.from_words(words, kind)
+    )
     store.save(pronouncer, out / "pronouncer.npz")

@@ -23,6 +23,8 @@ def run(out: Path, speakers: dict[str, Path], folds: list[int], settings: Speake
                 frames[fold][speaker] = own
     for fold in folds:
         if not frames[fold]:
-            raise UserError("No speech was found in any reference speaker's recordings. Check that they are not silent.")
+            raise UserError(
+                "No speech was found in any reference speaker's recordings. Check that they are not silent."
+            )
         leaves = train_leaves(frames[fold], settings, seed)
         store.save(leaves, out / f"fold{fold}.npz")

@@ -21,17 +21,15 @@ def section(run: Run) -> Section:
 
 def _roles(run: Run) -> Table:
     manifest = run.manifest
-    seconds = pd.to_numeric(manifest["end"]) - pd.to_numeric(manifest["start"]).fillna(0)
-    timed = bool(seconds.notna().all())  # a whole file has no end in the manifest
+    seconds = pd.Series(run.facts["seconds"])
     attributes = [name for name in ("gender", "age") if name in run.attributes]
     rows = []
     for role, label in _ROLES.items():
         if (own := manifest["role"] == role).any():
             speakers = manifest.loc[own, "speaker"].unique()
             described = [_spread(run.attributes.loc[speakers, name]) for name in attributes]
-            audio = [duration(seconds[own].sum())] * timed
-            rows.append([label, *described, f"{len(speakers):,}", f"{own.sum():,}", *audio])
-    header = ["Role", *map(str.capitalize, attributes), "Speakers", "Utterances", *["Audio"] * timed]
+            rows.append([label, *described, f"{len(speakers):,}", f"{own.sum():,}", duration(seconds[speakers].sum())])
+    header = ["Role", *map(str.capitalize, attributes), "Speakers", "Utterances", "Audio"]
     return Table("corpus", "Speakers by role", header, rows, text_columns=1 + len(attributes))
 
 

@@ -1,0 +1,93 @@
+"""A recogniser for one speaker: the model file that users take home."""
+
+import uuid
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from speakertree import store
+from speakertree.corpus.audio import read_audio
+from speakertree.decode.language import Language, read_phrases
+from speakertree.decode.recogniser import Recogniser, Voice, Word, text_of
+from speakertree.frontend.extract import Frontend
+from speakertree.frontend.speech import FRAMES_PER_SECOND, Speech, runs
+
+LONG_FRAMES = 40 * FRAMES_PER_SECOND  # longer recordings are cut at pauses
+PIECE_FRAMES = 20 * FRAMES_PER_SECOND
+PAUSE_FRAMES, MARGIN_FRAMES = 50, 25  # the pause that parts two phrases of a list; the silence kept beside each
+
+
+@dataclass(frozen=True)
+class Transcript:
+    words: list[Word]
+    seconds: float
+
+    @property
+    def text(self) -> str:
+        return text_of(self.words)
+
+
+def _pieces(active: np.ndarray, phrases: bool) -> list[tuple[int, int]]:
+    """Cut at each long pause if a piece can hold only one phrase; otherwise at the longest, until pieces are short."""
+    if not active.any() or (len(active) <= LONG_FRAMES and not phrases):
+        return [(0, len(active))]
+    stretches = runs(active)
+    pauses = stretches[1:, 0] - stretches[:-1, 1]
+    pieces, waiting = [], [(0, len(stretches) - 1)]
+    while waiting:
+        first, last = waiting.pop()
+        start, end = stretches[first, 0], stretches[last, 1]
+        cut = first + int(pauses[first:last].argmax()) if last > first else None
+        if cut is not None and (end - start > PIECE_FRAMES or pauses[cut] >= PAUSE_FRAMES):
+            waiting += [(cut + 1, last), (first, cut)]
+        else:
+            before = min(MARGIN_FRAMES, pauses[first - 1] // 2 if first else start)
+            after = min(MARGIN_FRAMES, pauses[last] // 2 if last < len(pauses) else len(active) - end)
+            pieces.append((int(start - before), int(end + after)))
+    return pieces
+
+
+@dataclass(frozen=True)
+class Transcriber:
+    frontend: Frontend
+    recogniser: Recogniser
+    voice: Voice
+    about: dict  # how it was made: method, seconds, path, node, excluded
+
+    def save(self, path: str | Path) -> None:
+        path = Path(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+        try:
+            store.save(self, partial)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def with_words(self, path: str | Path) -> Self:
+        """The same voice, listening for one of the lines of a text file."""
+        pronouncer = self.recogniser.pronouncer
+        language = Language.of(read_phrases(path, pronouncer), pronouncer)
+        return replace(self, recogniser=replace(self.recogniser, language=language))
+
+    def transcribe(self, audio: str | Path, start: float = 0.0, end: float | None = None) -> Transcript:
+        """The words in a recording, or in a part of it; times count from `start`."""
+        samples = read_audio(audio, self.frontend.rate, start, end)
+        whole, words = self.frontend.analyse(str(audio), samples), []
+        # A short recording of one phrase stays whole, as in the studies, however slowly it is said.
+        phrases = self.recogniser.language.is_grammar and len(whole.frames) > self.longest_phrase
+        for first, last in _pieces(whole.active, phrases):
+            piece = Speech(whole.ids, whole.frames[first:last], whole.active[first:last], np.array([0, last - first]))
+            shift = first / FRAMES_PER_SECOND
+            (heard,) = self.recogniser.recognise(self.voice, piece)
+            words += [Word(word.text, round(word.start + shift, 2), round(word.end + shift, 2)) for word in heard]
+        return Transcript(words, len(samples) / self.frontend.rate)
+
+    @property
+    def longest_phrase(self) -> int:
+        """The frames within which a recording is taken for one phrase of the list."""
+        grammar = self.recogniser.language.network.grammar
+        has_long_phrases = len(grammar.final_cost) > 2 * np.isfinite(grammar.final_cost).sum()
+        return LONG_FRAMES if has_long_phrases else 8 * FRAMES_PER_SECOND
