@@ -1,0 +1,1 @@
+"""Each case takes the Setup and yields rows of the table."""

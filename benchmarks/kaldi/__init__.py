@@ -1,0 +1,1 @@
+"""Kaldi's standard GMM-HMM recipe. Only Kaldi and OpenFst binaries do the work."""

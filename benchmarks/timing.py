@@ -1,0 +1,62 @@
+"""Wall time, CPU time and memory, of commands and of functions."""
+
+import os
+import resource
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, TypeVar
+
+from benchmarks.machine import CORES, proc_field
+from speakertree.pipeline.runner import single_threaded_libraries
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Timing:
+    wall: float
+    cpu: float | None = None  # unknown for an estimate
+    cores: int = CORES
+
+    @property
+    def efficiency(self) -> float | None:
+        return self.cpu / self.wall / self.cores if self.cpu is not None and self.cores > 1 else None
+
+
+def _cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def timed(function: Callable[..., Result], *arguments: Any, cores: int = CORES) -> tuple[Timing, Result]:
+    wall, cpu = time.perf_counter(), _cpu_seconds()
+    result = function(*arguments)
+    return Timing(time.perf_counter() - wall, _cpu_seconds() - cpu, cores), result
+
+
+def run_command(command: Sequence[str | Path], log: Path, **environment: str) -> Timing:
+    def run() -> int:
+        with log.open("w") as output:
+            return subprocess.call(command, stdout=output, stderr=output, env=os.environ | environment)
+
+    log.parent.mkdir(parents=True, exist_ok=True)
+    timing, status = timed(run)
+    if status:
+        raise SystemExit(f"failed: {' '.join(map(str, command))}\nsee {log}")
+    return timing
+
+
+def in_fresh_process(function: Callable[..., Result], *arguments: Any) -> Result:
+    """Call the library as a job of the workflow does: with one BLAS thread, and with its own peak of memory."""
+    with ProcessPoolExecutor(1, get_context("spawn"), single_threaded_libraries) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def peak_mb() -> float:
+    """Of this process alone; getrusage would start from the parent's."""
+    return int(proc_field("self/status", "VmHWM").split()[0]) / 1024
