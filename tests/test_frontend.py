@@ -84,15 +84,6 @@ def test_no_speech_gives_finite_features_and_no_activity(samples):
     assert not speech.active.any()
 
 
-def test_warp_moves_cepstra_toward_those_of_a_longer_vocal_tract():
-    short, long = (
-        mfcc.cepstra(mfcc.band_powers(vowel(1, np.array([700, 1500, 2900]) / factor), RATE))[10:, 1:].mean(axis=0)
-        for factor in (1, 1.15)
-    )
-    warped = short @ mfcc.warp_matrix(1.15)[1:, 1:]
-    assert np.linalg.norm(warped - long) < 0.5 * np.linalg.norm(short - long)
-
-
 def test_normalisation_removes_gain_and_ignores_the_rest_of_the_batch():
     loud = [FRONTEND.analyse(str(n), recording([(0.5, 1.5)], 2, 0.005, n)[0]) for n in range(2)]
     quiet = FRONTEND.analyse("0", recording([(0.5, 1.5)], 2, 0.005)[0] / 100)

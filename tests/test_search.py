@@ -78,12 +78,12 @@ def exhaustive(model, frames, weighting, sentence_cost, words=None):
     return best
 
 
-def run(model, lm, utterances, weighting, width=1e4):
+def run(model, lm, utterances, weighting, capacity=1 << 18):
     language, frames = Language.of(lm, PRONOUNCER), np.concatenate(utterances)
     ends = np.cumsum([len(own) for own in utterances])
     bounds, starts = np.c_[np.r_[0, ends[:-1]], ends], np.full(len(ends), language.start)
-    searcher = Search(language.network, model.tying, model.stay, weighting)
-    paths = searcher.run(model.mixtures, frames, bounds, starts, width, 1 << 30)
+    searcher = Search(language.network, model.tying, model.stay, weighting, capacity)
+    paths = searcher.run(model.mixtures, frames, bounds, starts, 1e4, 1 << 30)
     return [
         (p.cost, [lm.words[language.network.word[n]] for n in p.events["label"] if n >= 0]) for p in paths
     ], searcher
@@ -124,9 +124,8 @@ def test_running_out_of_graph_changes_nothing(monkeypatch):
     model, lm = random_model(rng), kneser_ney([" ".join(rng.choice(list(LEXICON), 9)) for _ in range(300)], order=5)
     utterances = [2 * rng.standard_normal((length, 2)).astype(np.float32) for length in (60, 900, 40)]
     roomy, _ = run(model, lm, utterances, Weighting(5))
-    monkeypatch.setattr(search, "FIRST_CAPACITY", 1)
     monkeypatch.setattr(search, "LARGE_CAPACITY", 1)
-    cramped, searcher = run(model, lm, utterances, Weighting(5))
+    cramped, searcher = run(model, lm, utterances, Weighting(5), capacity=1)
     assert cramped == roomy
     assert len(searcher.graph.nodes) > 2048
     assert len(searcher.links) > 1 << 18

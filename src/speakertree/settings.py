@@ -54,7 +54,7 @@ class LanguageModel(Section):
 
 class Decoding(Section):
     beam: float = Field(default=12.0, gt=0, le=1000)
-    max_active: PositiveInt = 3000
+    max_active: PositiveInt = 2000
     lm_weight: PositiveFloat | None = None
     word_cost: float | None = None
 

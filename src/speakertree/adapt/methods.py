@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -15,15 +16,16 @@ from speakertree.decode.recogniser import Voice
 from speakertree.errors import UserError
 
 Method = Callable[[Case], Adapted]
+Use = Literal["needed", "optional", "unused"]
 METHODS: dict[str, Method] = {}
-NEED_REFERENCES: set[str] = set()
+REFERENCES: dict[str, Use] = {}
 _CLASS_SET = re.compile(r"auto-[1-9]\d{0,2}|phonetic-[123]")
 
 
-def method(*names: str, needs_references: bool = False) -> Callable[[Method], Method]:
+def method(*names: str, references: Use = "unused") -> Callable[[Method], Method]:
     def register(function: Method) -> Method:
         METHODS.update(dict.fromkeys(names, function))
-        NEED_REFERENCES.update(names if needs_references else ())
+        REFERENCES.update(dict.fromkeys(names, references))
         return function
 
     return register
@@ -32,8 +34,12 @@ def method(*names: str, needs_references: bool = False) -> Callable[[Method], Me
 def check_method(name: str, has_references: bool) -> None:
     if name not in METHODS and not _CLASS_SET.fullmatch(name):
         raise UserError(f"There is no adaptation method '{name}'.{suggestion(name, METHODS)} See docs/methods.md.")
-    if name in NEED_REFERENCES and not has_references:
+    if REFERENCES.get(name) == "needed" and not has_references:
         raise UserError(f"The method '{name}' needs reference speakers with transcripts, and this run has none.")
+
+
+def uses_references(name: str) -> bool:
+    return REFERENCES.get(name, "unused") != "unused"
 
 
 def adapt(name: str, case: Case) -> Adapted:
@@ -82,28 +88,28 @@ def _node(case: Case, node: int) -> Adapted:
     return Adapted(case.enrolment.unadapted.with_mixtures(mixtures), node, case.probe.path())
 
 
-@method("root", needs_references=True)
+@method("root", references="needed")
 def root(case: Case) -> Adapted:
     return _node(case, case.references.tree.root)
 
 
-@method("node", needs_references=True)
+@method("node", references="needed")
 def node_by_gmm(case: Case) -> Adapted:
     return _node(case, max(case.probe.path(), key=case.probe.score))
 
 
-@method("node-depth", needs_references=True)
+@method("node-depth", references="needed")
 def node_by_depth(case: Case) -> Adapted:
     return _node(case, case.probe.path()[: case.adapter.settings.depth + 1][-1])
 
 
-@method("root+map", needs_references=True)
+@method("root+map", references="needed")
 def root_then_map(case: Case) -> Adapted:
     seed = root(case)
     return replace(seed, voice=_map(case, seed.voice))
 
 
-@method("node+map", needs_references=True)
+@method("node+map", references="needed")
 def node_by_alignment_then_map(case: Case) -> Adapted:
     seeds = [_node(case, node) for node in case.probe.path()]
     costs = np.array([case.enrolment.transcribed.align(seed.voice).cost for seed in seeds])
@@ -155,26 +161,26 @@ def unsupervised(case: Case) -> Adapted:
     return Adapted(voice.with_mixtures(mixtures), transforms=used)
 
 
-@method("tree", needs_references=True)
+@method("tree", references="needed")
 def tree(case: Case) -> Adapted:
     return from_voices(case, weighted=True, transcripts=False)
 
 
-@method("uniform", needs_references=True)
+@method("uniform", references="needed")
 def uniform(case: Case) -> Adapted:
     return from_voices(case, weighted=False, transcripts=False)
 
 
-@method("tree+adapt", needs_references=True)
+@method("tree+adapt", references="needed")
 def tree_then_adapt(case: Case) -> Adapted:
     return from_voices(case, weighted=True, transcripts=True)
 
 
-@method("uniform+adapt", needs_references=True)
+@method("uniform+adapt", references="needed")
 def uniform_then_adapt(case: Case) -> Adapted:
     return from_voices(case, weighted=False, transcripts=True)
 
 
-@method("recommended")
+@method("recommended", references="optional")
 def recommended(case: Case) -> Adapted:
     return tree_then_adapt(case)

@@ -8,16 +8,18 @@ from dataclasses import replace
 import numpy as np
 
 from speakertree.adapt.case import Adapted, Case
+from speakertree.adapt.evidence import Evidence
 from speakertree.adapt.map import map_adapt, shift_groups
 from speakertree.adapt.mllr import mllr
 from speakertree.adapt.references import References, deviations, refit
-from speakertree.adapt.regression import Classes
+from speakertree.decode.recogniser import Voice
 from speakertree.tree.search import Probe
 
 CANDIDATES = 256  # the likeliest leaves; the rest get no weight
 RIDGE, SATURATION = 1000.0, 40.0  # the regression's prior, and the frames beyond which a state counts no more
 GMM_SHARE = 0.5  # of the evidence, beside the regression's
 NEIGHBOURS, NEIGHBOUR_SHARE = 18, 0.3  # the effective number of references, and the most as a share of all
+MLLR_CLASSES = "auto-8"
 MLLR_PRIOR, SHIFT_PRIORS = 500.0, (100.0, 100.0, 60.0)  # frames; the shifts are per unit, its state and tied state
 MEAN_TAU, VARIANCE_TAU, WEIGHT_TAU = 30.0, 60.0, 5.0
 
@@ -51,11 +53,9 @@ def leaf_weights(references: References, probe: Probe, stats: np.ndarray) -> np.
     return weights
 
 
-def _from_references(case: Case, weighted: bool, transcripts: bool) -> Adapted:
-    references, voice = case.references, case.population_voice
-    if not weighted:
-        return Adapted(voice)
-    weights = leaf_weights(references, case.probe, (case.words if transcripts else case.guesses).stats(voice))
+def _nearest(case: Case, voice: Voice, words: Evidence) -> Adapted:
+    references = case.references
+    weights = leaf_weights(references, case.probe, words.stats(voice))
     tree = references.tree
     path = tree.path_to(int(weights.argmax()))
     node = [node for node in path if weights[tree.members[node]].sum() >= weights.sum() / 2][-1]
@@ -65,15 +65,19 @@ def _from_references(case: Case, weighted: bool, transcripts: bool) -> Adapted:
 
 def from_voices(case: Case, weighted: bool, transcripts: bool) -> Adapted:
     """Every step has a prior, so the model moves only as far as the amount of speech supports."""
-    has_references = case.adapter.references is not None
-    start = _from_references(case, weighted, transcripts) if has_references else Adapted(case.population_voice)
-    steps = ["the nearest references"] * has_references
+    voice, steps = case.population_voice, []
+    if transcripts and voice.transform is not None:  # `sat` made its transform from guessed words
+        voice, steps = case.words.fmllr(voice, voice.mixtures), ["fMLLR"]
+    start = Adapted(voice)
+    if weighted and case.adapter.references:
+        start = _nearest(case, voice, case.words if transcripts else case.guesses)
+        steps.append("the nearest references")
     if not transcripts:
         return start
     voice, tying = start.voice, case.adapter.recogniser.model.tying
-    classes, min_frames = Classes.single(voice.mixtures), case.adapter.settings.min_frames
+    classes, min_frames = case.adapter.classes(MLLR_CLASSES), case.adapter.settings.min_frames
     mixtures, used = mllr(voice.mixtures, case.words.stats(voice), classes, min_frames, MLLR_PRIOR)
-    voice, steps = voice.with_mixtures(mixtures), steps + [f"{form} MLLR" for form, count in used.items() if count]
+    voice, steps = voice.with_mixtures(mixtures), steps + ["MLLR"] * any(used.values())
     if len(case.enrolment.transcribed.frames):  # MAP on guessed words would only learn their errors
         stats = case.enrolment.transcribed.stats(voice)
         levels = tying.mixture_units, tying.mixture_roots, np.arange(len(mixtures))

@@ -17,8 +17,9 @@ from speakertree.hmm.model import AcousticModel
 from speakertree.hmm.pronouncer import Pronouncer
 from speakertree.hmm.search import Path, Search, Weighting
 
-QUICK_SHARE = 0.8  # of the beam: about a third of the time, for a point or two of WER
-RETRY_FACTOR = 3  # of the beam, for an utterance that reached no proper end
+QUICK_SHARE = 0.85  # of the beam, with half the tokens: half the time, for about a point of WER
+GRAPH_NODES = 1 << 22  # to begin with; memory is touched only as it is used
+RETRY_FACTORS = (3, 30)  # of the beam, for an utterance that reached no proper end
 
 
 @dataclass(frozen=True)
@@ -80,11 +81,14 @@ class Recogniser:
     def search(self, voice: Voice, speech: Speech, frames: np.ndarray, quick: bool = False) -> list[list[Word]]:
         """The words of each utterance; none where the VAD found no speech. A first pass may be `quick`."""
         if not hasattr(self._searches, "search"):
-            self._searches.search = Search(self.language.network, self.model.tying, self.model.stay, self.weighting)
+            self._searches.search = Search(
+                self.language.network, self.model.tying, self.model.stay, self.weighting, GRAPH_NODES
+            )
         frames, spoken = voice.mapped(frames), np.flatnonzero(speech.has_speech)
         bounds, starts = bounds_of(speech.offsets)[spoken], np.full(len(spoken), self.language.start)
-        beams = (QUICK_SHARE if quick else 1) * self.beam, RETRY_FACTOR * self.beam
-        paths = self._searches.search.run_until_complete(voice.mixtures, frames, bounds, starts, beams, self.max_active)
+        width, most = (QUICK_SHARE * self.beam, self.max_active // 2 + 1) if quick else (self.beam, self.max_active)
+        beams = [width, *(factor * self.beam for factor in RETRY_FACTORS)]
+        paths = self._searches.search.run_until_complete(voice.mixtures, frames, bounds, starts, beams, most)
         found = dict(zip(spoken.tolist(), paths, strict=True))
         return [self._words(found[u]) if u in found else [] for u in range(len(speech))]
 

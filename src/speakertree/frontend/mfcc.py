@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
-from python_speech_features import get_filterbanks, hz2mel, lifter, mel2hz
+from python_speech_features import get_filterbanks, lifter
 
 WINDOW_SECONDS, STEP_SECONDS = 0.025, 0.010
 BANDS, CEPSTRA, LIFTER, PREEMPHASIS = 26, 13, 22, 0.97
@@ -51,12 +51,3 @@ def _cosines() -> np.ndarray:
 def cepstra(powers: np.ndarray) -> np.ndarray:
     """Log energy and c1 to c12: [frames, CEPSTRA]."""
     return np.log(powers) @ _cosines()
-
-
-def warp_matrix(factor: float) -> np.ndarray:
-    """The map [CEPSTRA, CEPSTRA] to the cepstra of a vocal tract that is `factor` times as long."""
-    centres = mel2hz(np.linspace(0, hz2mel(8000), BANDS + 2))[1:-1]
-    stretch = np.stack([np.interp(centres * factor, centres, band) for band in np.eye(BANDS)])
-    cosines, matrix = _cosines()[1:, 1:], np.eye(CEPSTRA)
-    matrix[1:, 1:] = np.linalg.pinv(cosines) @ stretch @ cosines
-    return matrix

@@ -135,3 +135,12 @@ def log(builder: Any, x: Any) -> Any:
     ratio = builder.fdiv(builder.fsub(mantissa, _constant(1)), builder.fadd(mantissa, _constant(1)))
     series = builder.fmul(ratio, _polynomial(builder, builder.fmul(ratio, ratio), [2, 2 / 3, 2 / 5, 2 / 7, 2 / 9]))
     return _call(builder, "fmuladd", builder.sitofp(exponent, _FLOATS), _constant(_LN_2), series)
+
+
+@_operation(types.none, _ARRAY, types.int64)
+def prefetch(builder: Any, array: Any, offset: Any) -> None:
+    """Start bringing an element, of any type, into the cache."""
+    pointer, word = builder.bitcast(builder.gep(array, [offset]), cgutils.voidptr_t), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(function, [pointer, word(0), word(3), word(1)])  # for reading, to keep, as data

@@ -55,11 +55,10 @@ def reestimate(
 
 
 def tie(frames: np.ndarray, alignment: Alignment, units: int, leaves: int) -> Tying:
-    """`frames` may be several copies of the aligned ones, end to end."""
-    shape, copies = (STATES * units, units, units, 4), len(frames) // alignment.frame_offsets[-1]
+    shape = (STATES * units, units, units, 4)
     contexts = np.repeat(alignment.contexts * (alignment.unit > UNKNOWN)[:, None], STATES, axis=0)
     seen, index = np.unique(np.ravel_multi_index((alignment.roots, *contexts.T), shape), return_inverse=True)
     stats = np.zeros((len(seen), 1 + 2 * frames.shape[1]))
-    kernels.add_frames(frames, np.tile(alignment.per_frame(index), copies), stats)
+    kernels.add_frames(frames, alignment.per_frame(index), stats)
     roots, *context = np.unravel_index(seen, shape)
-    return grow_tying(roots, np.stack(context, axis=1), stats / copies, units, leaves, MIN_STATE_FRAMES, _floor(frames))
+    return grow_tying(roots, np.stack(context, axis=1), stats, units, leaves, MIN_STATE_FRAMES, _floor(frames))

@@ -12,7 +12,7 @@ from speakertree.hmm import viterbi
 from speakertree.hmm.network import Network
 from speakertree.hmm.tying import Tying
 
-FIRST_CAPACITY, LARGE_CAPACITY = 1 << 18, 1 << 24  # graph nodes; past the second, the graph is cleared, not grown
+LARGE_CAPACITY = 1 << 24  # graph nodes, about 1 GB; a graph this full is cleared, not grown
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,15 @@ class Path(NamedTuple):
 class Search:
     """One graph, which serves any Gaussians under the same tying. Not to be shared between threads."""
 
-    def __init__(self, network: Network, tying: Tying, stay: np.ndarray, weighting: Weighting) -> None:
+    def __init__(
+        self, network: Network, tying: Tying, stay: np.ndarray, weighting: Weighting, capacity: int = 1 << 18
+    ) -> None:
+        """`capacity`, a power of two, is the graph's first size in nodes."""
         self.network, self.tying, self.weighting = network, tying, weighting
         self.transitions = (-np.log(np.stack([stay, 1 - stay], axis=1)) / weighting.lm_weight).astype(np.float32)
         tree = network.tree
         self.options = int((np.diff(tree.children).max() + 1) * ((tree.own_end - tree.first).max() + 1))
-        self._new_graph(max(FIRST_CAPACITY, 1 << (64 * self.options).bit_length()))
+        self._new_graph(max(capacity, 1 << (64 * self.options).bit_length()))
         self.tokens, self.links = np.empty((2, 1 << 14), viterbi.TOKEN), np.empty(1 << 18, viterbi.LINK)
 
     def _new_graph(self, capacity: int) -> None:

@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from speakertree.frontend.mfcc import warp_matrix
 from speakertree.frontend.normalise import moments, normalise, typical
 from speakertree.frontend.speech import CONTEXT, Speech, chunks, delta_projection, project, spliced
 from speakertree.gmm import kernels, transforms
@@ -24,8 +23,6 @@ LDA_DIM = 40
 MLLT_FRAMES = 100_000
 FMLLR_PRIOR = 100.0  # frames
 MONO_GAUSSIANS_PER_STATE, MOST_GAUSSIANS = 8, 40_000
-WARPS = (0.85, 0.93, 1.07, 1.15)  # vocal-tract lengths of the extra copies of a small corpus
-MOST_WARPED_FRAMES = 2_500_000
 
 
 @dataclass(frozen=True)
@@ -54,13 +51,6 @@ class TrainingSet:
     def features(self, projection: np.ndarray) -> np.ndarray:
         return project(self.speech.frames, self.speech.offsets, projection)
 
-    def warped(self, projection: np.ndarray, factor: float) -> np.ndarray:
-        """The projection that gives the features of other vocal tracts. Like real ones, they have unit variance."""
-        spread = np.sqrt(self.typical[1])
-        warp = spread[:, None] * warp_matrix(factor)
-        warp /= (self.speech.frames[self.speech.active][::16] @ warp).std(axis=0) + 1e-6
-        return np.kron(np.eye(2 * CONTEXT + 1), warp) @ projection
-
 
 class Size(NamedTuple):
     states: int
@@ -86,7 +76,6 @@ class _Trainer:
     ) -> None:
         self.data, self.projection, self.alignment, self.rng = data, projection, alignment, rng
         self.frames = data.features(projection)
-        self.copies = 1  # of the corpus in `frames`; they share one alignment
 
     def start(self, tying: Tying) -> None:
         self.tying = tying
@@ -97,7 +86,7 @@ class _Trainer:
         self.start(estimation.tie(self.frames, self.alignment, len(self.data.pronouncer.units), leaves))
 
     def _follow(self, alignment: Alignment) -> None:
-        self.alignment, self.states = alignment, np.tile(alignment.states(self.tying), self.copies)
+        self.alignment, self.states = alignment, alignment.states(self.tying)
         self.stay = estimation.stay_probabilities(alignment, self.tying)
 
     @property
@@ -123,15 +112,8 @@ class _Trainer:
         del self.frames
         self.frames = self.data.features(self.projection)
 
-    def finish(self, states: int | None, gaussians: int | None) -> Trained:
-        """Tie and train afresh with warped copies, which stand in for the speakers that a small corpus lacks."""
-        if len(self.frames) <= MOST_WARPED_FRAMES:
-            warped = (self.data.features(self.data.warped(self.projection, factor)) for factor in WARPS)
-            self.frames, self.copies = np.concatenate([self.frames, *warped]), 1 + len(WARPS)
-            size = Size.for_frames(round(len(self.frames) * 0.6), states, gaussians)  # a copy is worth half
-            self.tie(size.states)
-            for total in [*self.growth(size.gaussians, 5), size.gaussians]:
-                self.estimate(total)
+    @property
+    def result(self) -> Trained:
         return Trained(self.model, self.alignment)
 
 
@@ -145,17 +127,17 @@ def _mono(data: TrainingSet, size: Size, rng: np.random.Generator) -> Trained:
     for total in [*[0] * 5, *np.repeat(growth, 2)]:  # single Gaussians find the boundaries before mixtures fix them
         trainer.realign()
         trainer.estimate(total)
-    return Trained(trainer.model, trainer.alignment)
+    return trainer.result
 
 
-def _tri(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> _Trainer:
+def _tri(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> Trained:
     trainer = _Trainer(data, previous.model.projection, previous.alignment, rng)
     trainer.tie(size.states)
     for total in [0, *np.repeat(trainer.growth(size.gaussians, 3), 2)]:
         trainer.estimate(total)
         trainer.realign()
     trainer.estimate(size.gaussians)
-    return trainer
+    return trainer.result
 
 
 def _discriminants(speech: Speech, states: np.ndarray) -> np.ndarray:
@@ -169,7 +151,7 @@ def _discriminants(speech: Speech, states: np.ndarray) -> np.ndarray:
     return transforms.lda(scatter, stats[:, 1 : 1 + width], stats[:, 0], LDA_DIM)
 
 
-def _lda(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> _Trainer:
+def _lda(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> Trained:
     projection = _discriminants(
         data.speech, previous.model.speech_only(previous.alignment.states(previous.model.tying))
     )
@@ -181,7 +163,7 @@ def _lda(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Genera
         if total:
             trainer.realign()
     trainer.estimate(size.gaussians)
-    return trainer
+    return trainer.result
 
 
 def _sat(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> Trained:
@@ -232,6 +214,4 @@ def train(
     size = Size.for_frames(len(data.speech.frames), states, gaussians)
     if previous is None:
         return _mono(data, size, rng)
-    if system == "sat":
-        return _sat(data, previous, size, rng)
-    return (_tri if system == "tri" else _lda)(data, previous, size, rng).finish(states, gaussians)
+    return {"tri": _tri, "lda": _lda, "sat": _sat}[system](data, previous, size, rng)

@@ -24,6 +24,7 @@ from speakertree.hmm.tying import BEGINS_WORD, ENDS_WORD, LEAF, LEFT, RIGHT, SIL
 Array = np.ndarray
 # Casts also keep each kernel to one signature: numba would compile another for every literal or narrower argument.
 int64: Any = np.int64
+uint32: Any = np.uint32  # an unsigned index spares the check for a negative one
 float32: Any = np.float32
 INFINITY = float32(np.inf)
 EXIT = -1  # the mixture of a node that emits nothing
@@ -297,7 +298,7 @@ def _narrowed(beam: Beam, tokens: Array, count: int, best: float) -> float:
     for at in range(BINS + 1):
         histogram[at] = 0
     for k in range(count):
-        histogram[np.uint32(min((tokens[k].cost - best) * per_cost, float32(BINS)))] += 1
+        histogram[uint32(min((tokens[k].cost - best) * per_cost, float32(BINS)))] += 1
     kept = at = 0
     while at < BINS and kept < beam.max_active:
         kept += histogram[at]
@@ -306,74 +307,88 @@ def _narrowed(beam: Beam, tokens: Array, count: int, best: float) -> float:
 
 
 @inner
+def _stay(
+    nodes: Array, scorer: Scorer, old: Array, count: int, best: float, width: float, new: Array, frame: int, stamp: int
+) -> tuple[int, int, float]:
+    """Drop the tokens outside the beam, and let the rest take their self-loops. Returns both counts and the best cost.
+
+    Whether a token survives is unpredictable, so these loops write always and count conditionally.
+    """
+    kept = uint32(0)
+    for k in range(uint32(count)):
+        token = old[k]
+        token.cost -= best  # so that float32 stays exact on long utterances
+        survives = token.cost <= width
+        old[kept] = token
+        kept = uint32(kept + survives)
+    if frame == 0:
+        return int64(kept), int64(0), INFINITY
+    lowest, lane = INFINITY, uint32(frame % LANES)
+    for k in range(kept):
+        new[k] = old[k]
+        token = new[k]
+        mixture = uint32(token.mixture)
+        if scorer.scored_at[mixture] != stamp:
+            _score(scorer, int64(mixture), stamp)
+        token.cost += scorer.transitions[mixture, 0] + scorer.costs[uint32(mixture * LANES + lane)]
+        lowest = min(lowest, token.cost)
+        node = nodes[uint32(token.node)]
+        node.token = k
+        simd.prefetch(nodes, node.first)
+    return int64(kept), int64(kept), lowest
+
+
+@inner
 def _advance(
-    graph: Graph, scorer: Scorer, beam: Beam, frame: int, stamp: int, count: int, best_token: int, links: int
-) -> tuple[int, int, int]:
-    """Pass the tokens into one more frame. Returns the new count, best token and number of links."""
+    graph: Graph, scorer: Scorer, beam: Beam, frame: int, stamp: int, count: int, best: float, links: int
+) -> tuple[int, float, int]:
+    """Pass the tokens into one more frame. Returns their new count (-1 if out of room), best cost and links."""
     old, new, nodes = beam.tokens[frame & 1], beam.tokens[~frame & 1], graph.nodes
-    costs, scored_at, lane = scorer.costs, scorer.scored_at, np.uint32(frame % LANES)
-    best = old[best_token].cost
-    width = _narrowed(beam, old, count, best)
-    cutoff, limit, lowest = best + width, INFINITY, INFINITY
-    made = np.uint32(0)
-    for turn in range(-1, count):  # the best goes first, to set a tight limit early
-        token = old[np.uint32(best_token if turn < 0 else turn)]
-        if token.cost > cutoff:
-            continue
-        # Costs are kept relative to the best, so that float32 stays exact on long utterances.
-        source, mixture, link = nodes[np.uint32(token.node)], np.uint32(token.mixture), token.link
-        leaving = token.cost - best + scorer.transitions[mixture, 1]
-        # The targets: the node itself, then its children, where an exit stands for its own children.
-        target, end, outer, outer_end = int64(token.node), int64(token.node) + 1, source.first, source.end
-        base, staying, exit_node = token.cost - best + scorer.transitions[mixture, 0], True, -1
-        if frame == 0:
-            end = target
-        while True:
-            while target < end:
-                node = nodes[np.uint32(target)]
-                cost = base if staying else base + node.cost
-                if cost > width and not staying:
-                    break
-                mixture = np.uint32(node.mixture)
+    costs, scored_at, transitions, lane = scorer.costs, scorer.scored_at, scorer.transitions, uint32(frame % LANES)
+    width, trace_states = _narrowed(beam, old, count, best), beam.trace_states
+    count, made, lowest = _stay(nodes, scorer, old, count, best, width, new, frame, stamp)
+    for k in range(uint32(count)):
+        token = old[k]
+        source, leaving = nodes[uint32(token.node)], token.cost + transitions[uint32(token.mixture), 1]
+        child, last_child = int64(source.first), int64(source.end)
+        while child < last_child:
+            # The targets are either the children themselves, or the children of one child that is an exit.
+            way, link, unlinked_exit = nodes[uint32(child)], token.link, -1
+            if leaving + way.cost > width:
+                break
+            if way.mixture != EXIT:
+                target, end, paid, child = child, last_child, leaving, last_child
+            else:
+                if way.first < 0 and not _open_exit(graph, child):
+                    return -1, lowest, links
+                unlinked_exit = child if way.label != INSIDE_WORD else -1
+                target, end, paid, child = int64(way.first), int64(way.end), leaving + way.cost, child + 1
+            while target < end and paid + nodes[uint32(target)].cost <= width:
+                node = nodes[uint32(target)]
+                mixture, slot = uint32(node.mixture), uint32(node.token)
                 if scored_at[mixture] != stamp:
                     _score(scorer, int64(mixture), stamp)
-                cost += costs[np.uint32(mixture * LANES + lane)]
-                if cost < limit:
-                    slot = np.uint32(node.token)
-                    fresh = slot >= made or new[slot].node != target
-                    if fresh or cost < new[slot].cost:
-                        if made == len(new) or links + 2 > len(beam.links):
-                            return -1, best_token, links
-                        if fresh:
-                            slot = node.token = made
-                            made = np.uint32(made + 1)
-                        if exit_node >= 0:
-                            record = beam.links[links]
-                            record.previous, record.node, record.frame = link, exit_node, frame
-                            link, links, exit_node = np.int32(links), links + 1, -1
-                        winner = new[slot]
-                        winner.node, winner.mixture, winner.cost, winner.link = target, mixture, cost, link
-                        if beam.trace_states and not staying:
-                            record = beam.links[links]
-                            record.previous, record.node, record.frame = link, target, frame
-                            winner.link, links = links, links + 1
-                        if cost < lowest:
-                            lowest, limit, best_slot = cost, cost + width, slot
+                cost = paid + node.cost + costs[uint32(mixture * LANES + lane)]
+                rival = new[slot]  # the node's own token, unless the slot is left from an earlier frame
+                taken = (slot < made) & (rival.node == target)
+                if cost < (rival.cost if taken else lowest + width):
+                    if made == len(new) or links + 2 > len(beam.links):
+                        return -1, lowest, links
+                    slot = node.token = slot if taken else uint32(made)
+                    made += not taken
+                    if unlinked_exit >= 0:
+                        record = beam.links[links]
+                        record.previous, record.node, record.frame = link, unlinked_exit, frame
+                        link, links, unlinked_exit = np.int32(links), links + 1, -1
+                    winner = new[slot]
+                    winner.node, winner.mixture, winner.cost, winner.link = target, mixture, cost, link
+                    lowest = min(lowest, cost)
+                    if trace_states:
+                        record = beam.links[links]
+                        record.previous, record.node, record.frame = link, target, frame
+                        winner.link, links = links, links + 1
                 target += 1
-            if outer == outer_end:
-                break
-            child = nodes[np.uint32(outer)]
-            base, staying, link = leaving + child.cost, False, token.link
-            if base > width:
-                break
-            if child.mixture == EXIT:
-                if child.first < 0 and not _open_exit(graph, int64(outer)):
-                    return -1, best_token, links
-                exit_node = outer if child.label != INSIDE_WORD else -1
-                target, end, outer = int64(child.first), int64(child.end), np.int32(outer + 1)
-            else:
-                target, end, outer, base = int64(outer), int64(outer_end), outer_end, leaving
-    return int64(made), int64(best_slot) if made else 0, links
+    return made, lowest, links
 
 
 @inner
@@ -416,14 +431,14 @@ def search(
         start, length = bounds[utterance, 0], bounds[utterance, 1] - bounds[utterance, 0]
         seed = beam.tokens[0, 0]
         seed.node, seed.mixture, seed.cost, seed.link = _open_start(graph, starts[utterance]), 0, 0, -1
-        count, best, links, paid = int64(length > 0), int64(0), int64(0), -np.float64(scorer.transitions[0, 1])
+        count, best, links, paid = int64(length > 0), float32(0), int64(0), -np.float64(scorer.transitions[0, 1])
         for frame in range(length):
             if frame % LANES == 0:
                 stamp += 1
                 for lane in range(LANES):
                     for d in range(frames.shape[1]):
                         scorer.block[0, d, lane] = frames[start + min(frame + lane, length - 1), d]
-            paid += beam.tokens[frame & 1, best].cost
+            paid += best
             count, best, links = _advance(graph, scorer, beam, frame, stamp, count, best, links)
             if count <= 0:
                 break
@@ -435,8 +450,9 @@ def search(
         if winner >= 0:
             link, record = links, beam.links[links]
             record.previous, record.node, record.frame = tokens[winner].link, last_exit, length
-        elif count:
-            link = tokens[best].link
+        else:
+            for k in range(count):
+                link = tokens[k].link if tokens[k].cost == best else link
         before = written
         while link >= 0:
             record, event = beam.links[link], events[written]

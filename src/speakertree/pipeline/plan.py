@@ -302,23 +302,23 @@ class CastPlan:
         trials = {speaker: own for speaker in self.targets if (own := self._trials(study, speaker))}
         if not trials or (study == "selection" and not self.references):
             return []
+        from speakertree.adapt.methods import check_method, uses_references  # it brings numba
+
         systems = getattr(self.config, study).systems
+        references = self.references if any(map(uses_references, systems)) else None
+        for system in systems:
+            check_method(system, references is not None)
         files = self._scatter(
             "adapt",
             lambda speaker: (self.plan.speaker(speaker), trials[speaker]),
             list(trials),
             tuned=self.candidates,
-            references=self.references,
+            references=references,
             classes=self.classes if any(system.startswith("phonetic-") for system in systems) else None,
             systems=systems,
             settings=self.config.adaptation,
             normalise_on_all=study == "mllr" and self.config.mllr.normalise_on_all,
         )
-        if not all(file.exists() for file in files.values()):
-            from speakertree.adapt.methods import check_method  # it brings numba
-
-            for system in systems:
-                check_method(system, self.references is not None)
         return list(files.items())
 
 

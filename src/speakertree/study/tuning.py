@@ -16,7 +16,6 @@ from speakertree.settings import Decoding
 START = Weighting(lm_weight=16.0, word_cost=1.0)
 WEIGHT_STEP, COST_STEP, MOST_STEPS = 1.3, 1.25, 5
 MARGIN = 0.25  # a step must save this many times the square root of the errors; less is noise
-BEAM_SHARE = 0.85  # a narrower beam ranks the settings alike in half the time
 
 
 def starting_point(settings: Decoding) -> Weighting:
@@ -29,8 +28,8 @@ def tune(
 ) -> tuple[Weighting, float]:
     """Walk downhill from a setting that suits most corpora. Returns the setting and its held-out WER."""
     start = starting_point(settings)
-    quick = replace(recogniser, weighting=start, beam=BEAM_SHARE * recogniser.beam)
-    enrolments = [Enrolment(quick, speech) for speech, _ in speakers]
+    untuned = replace(recogniser, weighting=start)
+    enrolments = [Enrolment(untuned, speech) for speech, _ in speakers]
     voices = thread_map(lambda enrolment: enrolment.unadapted, enrolments)
     references = [text for _, texts in speakers for text in texts]
 
@@ -39,9 +38,10 @@ def tune(
 
     @cache
     def errors(point: tuple[int, int]) -> int:
-        trial = replace(quick, weighting=setting(point))
+        trial = replace(recogniser, weighting=setting(point)) if any(point) else untuned
         heard = thread_map(
-            lambda s: trial.search(voices[s], enrolments[s].speech, enrolments[s].frames), range(len(voices))
+            lambda s: trial.search(voices[s], enrolments[s].speech, enrolments[s].frames, quick=True),
+            range(len(voices)),
         )
         counts = jiwer.process_words(references, [text_of(words) for speaker in heard for words in speaker])
         return counts.substitutions + counts.deletions + counts.insertions
