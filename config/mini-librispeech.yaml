@@ -11,3 +11,4 @@ roles:
   target: [19, 1970, 4640, 5789, 1867, 2136, 3242, 3664]
 acoustic_model: {system: tri}
 mllr: {adaptation_seconds: 240, test_seconds: 150}  # as in the paper
+curve: {systems: [none, global, map, recommended], seconds: [5, 15, 60]}

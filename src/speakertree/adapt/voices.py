@@ -21,7 +21,7 @@ GMM_SHARE = 0.5  # of the evidence, beside the regression's
 NEIGHBOURS, NEIGHBOUR_SHARE = 18, 0.3  # the effective number of references, and the most as a share of all
 MLLR_CLASSES = "auto-8"
 MLLR_PRIOR, SHIFT_PRIORS = 500.0, (100.0, 100.0, 60.0)  # frames; the shifts are per unit, its state and tied state
-MEAN_TAU, VARIANCE_TAU, WEIGHT_TAU = 30.0, 60.0, 5.0
+VARIANCE_TAU, WEIGHT_TAU = 30.0, 5.0
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
@@ -83,6 +83,6 @@ def from_voices(case: Case, weighted: bool, transcripts: bool) -> Adapted:
         levels = tying.mixture_units, tying.mixture_roots, np.arange(len(mixtures))
         for groups, prior in zip(levels, SHIFT_PRIORS, strict=True):
             mixtures = shift_groups(mixtures, stats, groups, prior)
-        voice = voice.with_mixtures(map_adapt(mixtures, stats, MEAN_TAU, VARIANCE_TAU, WEIGHT_TAU))
+        voice = voice.with_mixtures(map_adapt(mixtures, stats, case.adapter.settings.tau, VARIANCE_TAU, WEIGHT_TAU))
         steps.append("structural MAP")
     return replace(start, voice=voice, transforms=used, summary=", then ".join(steps) or "normalisation only")
