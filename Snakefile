@@ -18,7 +18,7 @@ rule all:
     input:
         rules.report.output,
         rules.tables.output,
-        [] if SETTINGS.studies == ["identification"] else rules.model.output,
+        rules.model.output,
 
 
 onsuccess:

@@ -38,8 +38,7 @@ slurmctld
 slurmd
 
 (cd "$work/local" && speakertree run --cores all "$@")
-(cd "$work/slurm" && speakertree run --profile workflow/profiles/slurm --max-threads "$(nproc)" \
-  --slurm-status-command squeue "$@")
+(cd "$work/slurm" && speakertree run --profile workflow/profiles/slurm "$@")
 for tables in "$work"/local/results/*/tables; do
   diff --recursive "$tables" "${tables/#$work\/local/$work/slurm}"
 done

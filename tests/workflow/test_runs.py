@@ -14,6 +14,7 @@ import soundfile
 from praatio import textgrid
 
 from speakertree import api
+from speakertree.adapt.methods import METHODS
 from speakertree.settings import Mllr, Selection
 
 
@@ -89,6 +90,16 @@ def test_silence_gives_the_unadapted_model_and_speech_without_words_still_adapts
     assert (guessed.about["transcribed"], guessed.about["utterances"]) == (0, 10)
     assert np.isfinite(guessed.voice.mixtures.packed).all()
     assert (guessed.voice.mixtures.means != stock.voice.mixtures.means).any()
+
+
+@pytest.mark.parametrize("text", ["", "plato", "unpronounceable"])
+def test_every_method_copes_with_a_single_word(finished, text):
+    shutil.copy(finished.folder / "corpus" / finished.rows["audio"].iloc[-1], finished.folder / "one.wav")
+    (finished.folder / "one.csv").write_text(f"audio,text\none.wav,{text}\n")
+    for method in [*METHODS, "auto-32", "phonetic-2"]:
+        model = api.enrol(finished.folder / "results/small", finished.folder / "one.csv", method)
+        assert np.isfinite(model.voice.mixtures.packed).all()
+        assert len(model.transcribe(finished.folder / "one.wav").words) == 1
 
 
 def test_a_damaged_or_newer_model_file_is_refused(finished):

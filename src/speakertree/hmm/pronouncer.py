@@ -1,6 +1,7 @@
 """The acoustic units, and how any word is spelled in them."""
 
 import math
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +17,9 @@ UNITS_PER_WORD = 5  # a whole-word model is this many 3-state units in a row
 def _spell(word: str, kind: Kind) -> tuple[str, ...]:
     if kind == "words":
         return tuple(f"{word}/{part}" for part in range(UNITS_PER_WORD))
-    return tuple(letter for letter in word if letter not in "'-") or (word,)
+    # A Hangul syllable is one character made of two or three letters.
+    letters = "".join(unicodedata.normalize("NFD", char) if "가" <= char <= "힣" else char for char in word)
+    return tuple(letter for letter in letters if letter not in "'-_") or (word,)
 
 
 @dataclass(frozen=True)

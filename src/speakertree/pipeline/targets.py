@@ -9,6 +9,7 @@ from typing import Any
 from speakertree.pipeline.cache import RESULTS, add_publisher, read_head, upstream
 from speakertree.pipeline.config import STUDIES, Config
 from speakertree.pipeline.plan import Plan
+from speakertree.pipeline.study_plan import study_results
 from speakertree.study.folds import FOLDS
 
 Arguments = dict[str, Any]
@@ -78,11 +79,8 @@ class Targets:
         speakers = {speaker: self.plan.speaker(speaker) for speaker in sorted(self._cast_members)}
         return {"tuned": self.plan.main.candidates, "speakers": speakers}
 
-    def _results(self, study: str) -> list[tuple[str, Path]]:
-        return sorted((item for cast in self.plan.casts for item in cast.hypotheses(study)), key=lambda item: item[0])
-
     def _study(self, study: str) -> Arguments:
-        results = self._results(study)
+        results = study_results(self.plan, study)
         texts = {speaker: self.plan.texts(speaker) for speaker, _ in results}
         return {"study": study, "results": results, "texts": texts, "seed": self.config.seed}
 
@@ -111,7 +109,7 @@ class Targets:
             if study == "identification":
                 runs, need = bool(self.plan.population), f"two reference speakers with {len(FOLDS)} utterances each"
             else:
-                scored = {speaker for speaker, _ in self._results(study)}
+                scored = {speaker for speaker, _ in study_results(self.plan, study)}
                 runs, need = bool(scored), "a target with transcripts"
                 if study != "baseline":
                     need += ", enough speech to adapt on one part and score another"
@@ -127,7 +125,6 @@ class Targets:
     def _tables(self) -> Arguments:
         studies, casts = self._studies[0], self.plan.casts
         files = [self.results / s / ("identification.tsv" if s == "identification" else "summary.tsv") for s in studies]
-        trains = studies != ["identification"]
         return {
             "after": [self.describe(study) for study in studies] + files,
             "results": str(self.results),
@@ -137,7 +134,7 @@ class Targets:
             "audio": {u.id: u.audio for speaker in sorted(self._cast_members) for u in self.plan.utterances[speaker]},
             "speakers": [self.plan.speaker(speaker) for speaker in sorted(self._cast_members)],
             "pronouncer": casts[0].pronouncer,
-            "tuned": [cast.candidates[0] for cast in casts] if trains else [],
+            "tuned": [cast.candidates[0] for cast in casts],
         }
 
     def _report(self) -> Arguments:

@@ -5,3 +5,4 @@ cluster-generic-cancel-cmd: qdel
 jobs: 100
 retries: 2  # each retry asks for more memory and time
 latency-wait: 60
+max-threads: 2  # fits any node; training and the tree can use up to 8
