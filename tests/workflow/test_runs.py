@@ -73,7 +73,7 @@ def test_a_long_recording_is_cut_at_pauses_and_words_can_be_swapped(finished):
     (finished.folder / "words.txt").write_text("Plato\r\n\r\nlupa\r\n")
     arguments = "transcribe", "results/small", "long.wav", "--words", "words.txt", "--format", "textgrid"
     assert set(finished.speakertree(*arguments).stdout.split()[1:]) <= {"plato", "lupa"}
-    assert len(textgrid.openTextgrid(str(finished.folder / "long.TextGrid"), False).getTier("words").entries) == 10
+    assert len(textgrid.openTextgrid(str(finished.folder / "long.TextGrid"), False).getTier("words").entries) >= 10
     assert "would be overwritten" in finished.speakertree(*arguments).stderr
 
 

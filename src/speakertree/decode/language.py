@@ -1,8 +1,10 @@
 """What may be said: a language model joined with its words' pronunciations."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
+
+import numpy as np
 
 from speakertree.corpus.text import normalise, read_text
 from speakertree.decode.ngram import Ngram, one_of
@@ -22,6 +24,22 @@ class Language:
     def of(cls, lm: Ngram, pronouncer: Pronouncer) -> Self:
         network = build_network(lm, [pronouncer.pronounce(word) for word in lm.words])
         return cls(lm.words, network, lm.start, lm.order == 0)
+
+    @property
+    def has_long_phrases(self) -> bool:
+        """Whether a list's phrases are longer than a word or two."""
+        final_cost = self.network.grammar.final_cost
+        return len(final_cost) > 2 * np.isfinite(final_cost).sum() + 1
+
+    def repeatable(self) -> Self:
+        """The list with any number of phrases in a row: where one may end, the grammar backs off to its start."""
+        grammar = self.network.grammar
+        ends = np.isfinite(grammar.final_cost) & (np.arange(len(grammar.final_cost)) != self.start)
+        looped = grammar._replace(
+            backoff_state=np.where(ends, np.int32(self.start), grammar.backoff_state),
+            backoff_cost=np.where(ends, grammar.final_cost, grammar.backoff_cost),
+        )
+        return replace(self, network=replace(self.network, grammar=looped))
 
 
 def read_phrases(path: Path | str, pronouncer: Pronouncer) -> Ngram:

@@ -14,9 +14,10 @@ from speakertree.decode.recogniser import Recogniser, Voice, Word, text_of
 from speakertree.frontend.extract import Frontend
 from speakertree.frontend.speech import FRAMES_PER_SECOND, Speech, runs
 
-LONG_FRAMES = 40 * FRAMES_PER_SECOND  # longer recordings are cut at pauses
-PIECE_FRAMES = 20 * FRAMES_PER_SECOND
-PAUSE_FRAMES, MARGIN_FRAMES = 50, 25  # the pause that parts two phrases of a list; the silence kept beside each
+# A longer recording is cut at pauses. A shorter one stays whole, as in the studies, however slowly it is said.
+LONG_SECONDS, LONG_SECONDS_FOR_WORDS = 40, 8
+PIECE_FRAMES, PAUSE_FRAMES = 2000, 50  # the longest piece, if it has a pause; the pause that always parts two
+MARGIN_FRAMES = 25  # of silence kept beside a piece
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,8 @@ class Transcript:
         return text_of(self.words)
 
 
-def _pieces(active: np.ndarray, phrases: bool) -> list[tuple[int, int]]:
-    """Cut at each long pause if a piece can hold only one phrase; otherwise at the longest, until pieces are short."""
-    if not active.any() or (len(active) <= LONG_FRAMES and not phrases):
-        return [(0, len(active))]
+def _pieces(active: np.ndarray) -> list[tuple[int, int]]:
+    """Cut at the longest pause, until pieces are short and hold no long pause."""
     stretches = runs(active)
     pauses = stretches[1:, 0] - stretches[:-1, 1]
     pieces, waiting = [], [(0, len(stretches) - 1)]
@@ -76,18 +75,15 @@ class Transcriber:
         """The words in a recording, or in a part of it; times count from `start`."""
         samples = read_audio(audio, self.frontend.rate, start, end)
         whole, words = self.frontend.analyse(str(audio), samples), []
-        # A short recording of one phrase stays whole, as in the studies, however slowly it is said.
-        phrases = self.recogniser.language.is_grammar and len(whole.frames) > self.longest_phrase
-        for first, last in _pieces(whole.active, phrases):
+        recogniser, pieces = self.recogniser, [(0, len(whole.frames))]
+        language = recogniser.language
+        single_words = language.is_grammar and not language.has_long_phrases
+        if whole.active.any() and whole.seconds > (LONG_SECONDS_FOR_WORDS if single_words else LONG_SECONDS):
+            pieces = _pieces(whole.active)
+            recogniser = replace(recogniser, language=language.repeatable()) if language.is_grammar else recogniser
+        for first, last in pieces:
             piece = Speech(whole.ids, whole.frames[first:last], whole.active[first:last], np.array([0, last - first]))
             shift = first / FRAMES_PER_SECOND
-            (heard,) = self.recogniser.recognise(self.voice, piece)
+            (heard,) = recogniser.recognise(self.voice, piece)
             words += [Word(word.text, round(word.start + shift, 2), round(word.end + shift, 2)) for word in heard]
         return Transcript(words, len(samples) / self.frontend.rate)
-
-    @property
-    def longest_phrase(self) -> int:
-        """The frames within which a recording is taken for one phrase of the list."""
-        grammar = self.recogniser.language.network.grammar
-        has_long_phrases = len(grammar.final_cost) > 2 * np.isfinite(grammar.final_cost).sum()
-        return LONG_FRAMES if has_long_phrases else 8 * FRAMES_PER_SECOND

@@ -19,7 +19,7 @@ RESERVED_NAMES = ("cache", "downloads")
 
 
 class Config(Section):
-    name: str | None = Field(default=None, pattern=r"^\w[\w.+-]*$")
+    name: str | None = None
     corpus: str | list[str | Source] | None = None
     download: Download | None = None
     lexicon: str | None = None
@@ -53,6 +53,8 @@ class Config(Section):
     @field_validator("name")
     @classmethod
     def _free(cls, name: str | None) -> str | None:
+        if name and not re.fullmatch(r"\w[\w.+-]*", name):
+            raise ValueError("it names a folder, so use only letters, digits and _ . + -, with no spaces")
         if name in RESERVED_NAMES:
             raise ValueError(f"results/{name} is the pipeline's own folder; choose another name")
         return name
@@ -98,6 +100,6 @@ def read_config(given: Mapping[str, Any]) -> Config:
                 hint = suggestion(str(fault["loc"][-1]).lower(), _keys_beside(fault["loc"]))
                 problems.append(f"config: unknown key '{key}'.{hint or ' config/README.md lists the keys.'}")
             else:
-                problems.append(f"config: {key} is {fault['input']!r}. {fault['msg']}.")
+                problems.append(f"config: {key} is {fault['input']!r}. {fault['msg'].removeprefix('Value error, ')}.")
         refuse(problems)
         raise

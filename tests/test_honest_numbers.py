@@ -1,0 +1,80 @@
+"""A model knows only what the study says that it knows."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from speakertree import api, store
+from speakertree.adapt.case import Adapter
+from speakertree.adapt.enrolment import Enrolment
+from speakertree.adapt.references import References
+from speakertree.adapt.voices import soft_weights
+from speakertree.decode.language import Language
+from speakertree.decode.ngram import Ngram
+from speakertree.frontend.extract import Clip
+from speakertree.hmm.pronouncer import Pronouncer
+from speakertree.pipeline.config import DEMO
+from speakertree.pipeline.sources import SourceFile
+from speakertree.pipeline.stages import language
+from speakertree.settings import LanguageModel
+from speakertree.study.adaptation import first_seconds, run_trial
+from speakertree.study.folds import Trial
+
+RUN = Path(__file__).with_name("stored") / "format-1-run"
+SAID = pd.read_csv(DEMO / "corpus.csv").query("speaker == 'target02' and session == 1").head(12)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return api.load(RUN)
+
+
+def test_so_many_seconds_cuts_an_utterance_after_its_last_whole_word(model):
+    speech, _ = model.frontend.extract([Clip("u", str(DEMO / SAID["audio"].iloc[0]), 0, SAID["end"].iloc[-1])])
+    whole = Enrolment(model.recogniser, speech, [" ".join(SAID["text"])])
+    cut = first_seconds(whole, SAID["end"].iloc[4] + 0.2)
+    assert cut.texts == [" ".join(SAID["text"][:5])]
+    assert SAID["start"].iloc[4] < cut.speech.seconds <= SAID["end"].iloc[4] + 0.2
+    assert first_seconds(whole, 100) is whole
+    assert len(first_seconds(whole, 0.05).speech) == 0
+
+
+def test_a_hypothesis_owes_nothing_to_test_transcripts_or_other_test_audio(model):
+    speech, _ = model.frontend.extract(
+        Clip(r.utterance, str(DEMO / r.audio), r.start, r.end) for r in SAID.itertuples()
+    )
+    adapter = Adapter(model.recogniser, references=store.load(References, RUN / "references.npz"))
+    texts, adapt, test = dict(zip(speech.ids, SAID["text"], strict=True)), speech.ids[:4], speech.ids[4:]
+
+    def heard(speech, texts, test):
+        trial = Trial("1", "1", adapt, test)
+        return [own for _, own, _ in run_trial(adapter, speech, texts, trial, ["none", "tree", "recommended"])]
+
+    together = heard(speech, texts, test)
+    for name in test:
+        alone = heard(speech.named([*adapt, name]), texts | {name: "gato gato"}, [name])
+        assert alone == [{name: own[name]} for own in together]
+
+
+@pytest.mark.parametrize(("held_out", "stand_in"), [("a b", True), ("b b a", False)])
+def test_tuning_never_uses_an_lm_that_has_seen_its_sentences(tmp_path, held_out, stand_in):
+    unigrams = "-99 <s> -1\n-0.5 </s>\n-0.5 a -1\n-0.5 b -1\n"
+    bigrams = "-0.1 <s> a\n-0.1 a b\n-0.1 b </s>\n"
+    arpa = f"\\data\\\nngram 1=4\nngram 2=3\n\n\\1-grams:\n{unigrams}\n\\2-grams:\n{bigrams}\n\\end\\\n"
+    (tmp_path / "lm.arpa").write_text(arpa)
+    store.save(Pronouncer.from_words(["abc"], "letters"), tmp_path / "units.npz")
+    given = tmp_path, tmp_path / "units.npz", SourceFile.at(tmp_path / "lm.arpa", "lm"), ["b c", "a"], [held_out], False
+    language.run(*given, LanguageModel())
+    assert (tmp_path / "tuning.npz").exists() == stand_in
+    assert store.load(Language, tmp_path / "language.npz").words == ["a", "b"]
+    language.run(*given, LanguageModel(interpolate=True))
+    assert np.isfinite(store.load(Ngram, tmp_path / "ngram.npz").sentence_cost(["b", "c"]))
+
+
+def test_soft_weights_count_as_so_many_speakers():
+    closeness = np.random.default_rng(0).standard_normal(100)
+    weights = soft_weights(closeness, 18)
+    assert (weights.sum(), weights.sum() ** 2 / (weights @ weights)) == pytest.approx((18, 18), rel=1e-3)
+    assert (np.argsort(weights) == np.argsort(closeness)).all()
