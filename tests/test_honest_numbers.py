@@ -11,6 +11,7 @@ from speakertree.adapt.case import Adapter
 from speakertree.adapt.enrolment import Enrolment
 from speakertree.adapt.references import References
 from speakertree.adapt.voices import soft_weights
+from speakertree.corpus.audio import read_audio
 from speakertree.decode.language import Language
 from speakertree.decode.ngram import Ngram
 from speakertree.frontend.extract import Clip
@@ -23,7 +24,8 @@ from speakertree.study.adaptation import first_seconds, run_trial
 from speakertree.study.folds import Trial
 
 RUN = Path(__file__).with_name("stored") / "format-1-run"
-SAID = pd.read_csv(DEMO / "corpus.csv").query("speaker == 'target02' and session == 1").head(12)
+DEMO_ROWS = pd.read_csv(DEMO / "corpus.csv")
+SAID = DEMO_ROWS.query("speaker == 'target02' and session == 1").head(12)
 
 
 @pytest.fixture(scope="module")
@@ -32,11 +34,13 @@ def model():
 
 
 def test_so_many_seconds_cuts_an_utterance_after_its_last_whole_word(model):
-    speech, _ = model.frontend.extract([Clip("u", str(DEMO / SAID["audio"].iloc[0]), 0, SAID["end"].iloc[-1])])
-    whole = Enrolment(model.recogniser, speech, [" ".join(SAID["text"])])
-    cut = first_seconds(whole, SAID["end"].iloc[4] + 0.2)
-    assert cut.texts == [" ".join(SAID["text"][:5])]
-    assert SAID["start"].iloc[4] < cut.speech.seconds <= SAID["end"].iloc[4] + 0.2
+    rows = DEMO_ROWS.query("speaker == 'adult01' and session == 1 and text in ['plato', 'lupa', 'mesa', 'gato']")
+    clips = [read_audio(DEMO / row.audio, 16000, row.start, row.end) for row in rows.itertuples()]
+    whole = Enrolment(model.recogniser, model.frontend.analyse("u", np.concatenate(clips)), [" ".join(rows["text"])])
+    two_words = (len(clips[0]) + len(clips[1])) / 16000
+    cut = first_seconds(whole, two_words + 0.3)
+    assert cut.texts == [" ".join(rows["text"][:2])]
+    assert two_words - 0.3 < cut.speech.seconds <= two_words
     assert first_seconds(whole, 100) is whole
     assert len(first_seconds(whole, 0.05).speech) == 0
 
