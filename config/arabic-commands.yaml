@@ -7,5 +7,7 @@ reading:
   pattern: "{text}/{speaker}_NO_{session}.wav"  # repetitions serve as sessions
 studies: [baseline, selection, mllr]
 roles:
-  target: {every: 3}
+  # Half of the speakers, so that there are enough errors to compare. None was scored to choose a setting.
+  target: ["00000001", "00000003", "00000004", "00000007", "00000009", "00000010", "00000013", "00000015",
+           "00000016", "00000019", "00000021", "00000022", "00000025", "00000027", "00000028"]
 acoustic_model: {system: tri}
