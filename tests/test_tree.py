@@ -33,7 +33,9 @@ def grown(frames, **settings):
     return build_tree(train_leaves(frames, SpeakerGmms(), 0), Tree(**settings))
 
 
-@pytest.mark.parametrize("settings", [{}, {"exact_up_to": 0, "shortlist": 3, "max_gaussians": 8}])
+@pytest.mark.parametrize(
+    "settings", [{}, {"exact_up_to": 0, "shortlist": 3, "measuring_gaussians": 6, "max_gaussians": 12}]
+)
 def test_each_new_recording_reaches_its_own_leaf(settings):
     tree = grown(voices(1), **settings)
     rows = [row for row in identify(tree, list(voices(2).values()), 2) if row["test_seconds"] == "all"]

@@ -21,7 +21,9 @@ def measure(setup: Setup) -> Iterator[Row]:
     results, folder = setup.results or compile_kernels(setup).results, emptied(setup.work / "commands")
     corpus, recordings = results / "corpus" / "manifest.tsv", folder / "recordings.csv"
     sentence, model = folder / "sentence.wav", folder / "model.npz"
-    manifest = read_tsv(corpus).astype({"start": float, "end": float})
+    manifest = read_tsv(corpus)
+    manifest["end"] = [row.end or soundfile.info(row.audio).duration for row in manifest.itertuples()]
+    manifest = manifest.astype({"start": float, "end": float})
     manifest["seconds"] = manifest["end"] - manifest["start"]
     enrolment, spoken = _split_one_speaker(manifest)
     enrolment[["audio", "speaker", "text", "start", "end"]].to_csv(recordings, index=False)

@@ -31,7 +31,8 @@ class Tree(Section):
     iterations: NonNegativeInt = 3
     exact_up_to: NonNegativeInt = 300
     shortlist: PositiveInt = 10
-    max_gaussians: PositiveInt = 80
+    measuring_gaussians: PositiveInt = 48
+    max_gaussians: PositiveInt = 512
 
 
 class Identification(Section):

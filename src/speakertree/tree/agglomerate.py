@@ -54,19 +54,20 @@ def bic_distance(a: Node, b: Node, iterations: int) -> float:
     return a.log_likelihood + b.log_likelihood - merge(a, b, iterations).log_likelihood
 
 
-def _capped(node: Node, settings: Tree) -> Node:
-    """The node with at most `max_gaussians`, and with no more frames than those need."""
-    if len(node.gmm.weights) <= settings.max_gaussians:
-        return node
-    kept = np.sort(np.argsort(-node.gmm.weights, kind="stable")[: settings.max_gaussians])
-    weights = node.gmm.weights[kept]
-    seed = Mixtures(weights / weights.sum(), node.gmm.means[kept], node.gmm.variances[kept], np.array([0, len(kept)]))
-    wanted = min(len(node.blocks), settings.max_gaussians * SAMPLE_PER_GAUSSIAN // LANES)
-    mass = np.cumsum(node.blocks[:, -1].sum(axis=1, dtype=np.float64))
-    blocks = node.blocks[np.searchsorted(mass, (np.arange(wanted) + 0.5) * mass[-1] / wanted)]
+def _capped_merge(a: Node, b: Node, most: int, settings: Tree) -> Node:
+    """A merge that keeps the `most` heaviest Gaussians and, once it is large, no more frames than those need."""
+    gmm, frames = Mixtures.pool([a.gmm, b.gmm], [a.frames, b.frames]), a.frames + b.frames
+    if len(gmm.weights) <= min(most, settings.measuring_gaussians):
+        return merge(a, b, settings.iterations)
+    kept, blocks = np.sort(np.argsort(-gmm.weights, kind="stable")[:most]), _union(a, b)
+    weights = gmm.weights[kept]
+    seed = Mixtures(weights / weights.sum(), gmm.means[kept], gmm.variances[kept], np.array([0, len(kept)]))
+    wanted = min(len(blocks), len(kept) * SAMPLE_PER_GAUSSIAN // LANES)
+    mass = np.cumsum(blocks[:, -1].sum(axis=1, dtype=np.float64))
+    blocks = blocks[np.searchsorted(mass, (np.arange(wanted) + 0.5) * mass[-1] / wanted)]
     real = blocks[:, -1] > 0
-    blocks[:, -1] = real * (node.frames / real.sum())
-    return _retrained(seed, blocks, node.frames, max(settings.iterations, 1))
+    blocks[:, -1] = real * (frames / real.sum())
+    return _retrained(seed, blocks, frames, max(settings.iterations, 1))
 
 
 class _Shortlist:
@@ -96,6 +97,7 @@ def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
     frames = np.split(leaves.frames, leaves.offsets[1:-1])
     active = {leaf: _retrained(leaves.gmms[leaf], to_blocks(own), len(own), 0) for leaf, own in enumerate(frames)}
     gmms, counts, children, distances = [node.gmm for node in active.values()], list(map(len, frames)), [], []
+    kept = dict(active)
     shortlist = _Shortlist(2 * len(speakers), leaves.gmms.dim)
     candidates: list[tuple[float, int, int]] = []
 
@@ -120,11 +122,16 @@ def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
         distance, a, b = heapq.heappop(candidates)
         if a not in active or b not in active:
             continue
-        merged, new = merge(active.pop(a), active.pop(b), settings.iterations), len(gmms)
-        active[new] = merged if exact else _capped(merged, settings)
+        new = len(gmms)
+        if exact:
+            active[new] = kept[new] = merge(active[a], active[b], settings.iterations)
+        else:  # distances are measured many times, on a small model; search needs a larger one, trained once
+            active[new] = _capped_merge(active[a], active[b], settings.measuring_gaussians, settings)
+            kept[new] = _capped_merge(kept[a], kept[b], settings.max_gaussians, settings)
+        del active[a], active[b], kept[a], kept[b]
         shortlist.add(new, active[new])
-        gmms.append(active[new].gmm)
-        counts.append(merged.frames)
+        gmms.append(kept[new].gmm)
+        counts.append(kept[new].frames)
         children.append((a, b))
         distances.append(distance)
         measure(pairs_with(new))
