@@ -10,10 +10,11 @@ from itertools import product
 import numpy as np
 import pytest
 
+from speakertree import store
 from speakertree.decode.arpa import MAX_NGRAMS, arpa_vocabulary, read_arpa
 from speakertree.decode.interpolate import MIN_WEIGHT, best_weight, interpolate
 from speakertree.decode.kneser_ney import kneser_ney
-from speakertree.decode.ngram import Ngram, evaluate, has_seen, one_of, word_loop
+from speakertree.decode.ngram import Grams, Ngram, build_ngram, evaluate, has_seen, one_of
 from speakertree.decode.sphinx_lm import read_sphinx
 from speakertree.errors import UserError
 
@@ -106,8 +107,17 @@ def assert_sums_to_one(lm):
 
 
 def assert_same(one, other):
-    for name, array in one.to_arrays().items():
-        np.testing.assert_allclose(array, other.to_arrays()[name], atol=1e-5, err_msg=name)
+    assert one.words == other.words
+    for name in vars(one).keys() & Ngram.__annotations__.keys() - {"words"}:
+        np.testing.assert_allclose(getattr(one, name), getattr(other, name), atol=1e-5, err_msg=name)
+
+
+def word_loop(words):
+    """Each word, and ending, is always equally likely."""
+    unique = sorted(set(words))
+    tokens = np.r_[: len(unique), len(unique) + 1]
+    costs = np.full(len(tokens), np.log(len(tokens)))
+    return build_ngram(unique, [Grams(tokens[:, None], costs, np.zeros(len(tokens)))])
 
 
 def test_a_history_without_arcs_folds_into_the_arcs_that_enter_it(saved):
@@ -207,9 +217,8 @@ def test_a_missing_file_or_a_foreign_vocabulary_is_refused(saved, tmp_path):
 
 def test_a_model_survives_saving_without_pickle(tmp_path):
     lm = kneser_ney(["él come", "نعم"])
-    np.savez(tmp_path / "lm.npz", **lm.to_arrays())
-    with np.load(tmp_path / "lm.npz") as arrays:
-        loaded = Ngram.from_arrays(arrays)
+    store.save(lm, tmp_path / "lm.npz")
+    loaded = store.load(Ngram, tmp_path / "lm.npz")
     assert (loaded.words, loaded.start, loaded.order) == (["come", "él", "نعم"], lm.start, 3)
     assert loaded.sentence_cost(["él", "come"]) == lm.sentence_cost(["él", "come"])
 

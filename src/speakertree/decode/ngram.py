@@ -1,9 +1,9 @@
 """A language model as a back-off automaton. Every cost is -ln p."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,18 +25,6 @@ class Ngram:
     final_cost: np.ndarray  # float32[S]: the cost of </s>, back-off resolved; inf where a sentence may not end
     start: int
     order: int  # 0 for a grammar
-
-    def to_arrays(self) -> dict[str, np.ndarray]:
-        """Plain arrays for `np.savez`."""
-        arrays = {field.name: np.asarray(getattr(self, field.name)) for field in fields(self) if field.name != "words"}
-        return arrays | {"words": np.frombuffer(" ".join(self.words).encode(), np.uint8)}
-
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "Ngram":
-        values: dict[str, Any] = {field.name: arrays[field.name] for field in fields(cls)}
-        values["words"] = values["words"].tobytes().decode().split()
-        values["start"], values["order"] = int(values["start"]), int(values["order"])
-        return cls(**values)
 
     @cached_property
     def arc_state(self) -> np.ndarray:
@@ -199,15 +187,6 @@ def build_ngram(words: list[str], orders: Sequence[Grams]) -> Ngram:
         final_cost=(paid + cost[ends]).astype(np.float32),
         start=int(state[token == begin].max(initial=ROOT)),
         order=len(orders),
-    )
-
-
-def word_loop(words: Iterable[str]) -> Ngram:
-    """Any sequence of the words: each of them, and ending, is always equally likely."""
-    unique = sorted(set(words))
-    tokens = np.r_[: len(unique), len(unique) + 1]
-    return build_ngram(
-        unique, [Grams(tokens[:, None], np.full(len(tokens), np.log(len(tokens))), np.zeros(len(tokens)))]
     )
 
 

@@ -15,7 +15,7 @@ from speakertree.gmm.mixtures import Mixtures
 from speakertree.gmm.transforms import apply_affine
 from speakertree.hmm.model import AcousticModel
 from speakertree.hmm.pronouncer import Pronouncer
-from speakertree.hmm.search import Path, Search, Weighting
+from speakertree.hmm.search import BestPath, Search, Weighting
 
 QUICK_SHARE = 0.85  # of the beam, with half the tokens: half the time, for about a point of WER
 GRAPH_NODES = 1 << 22  # to begin with; memory is touched only as it is used
@@ -92,7 +92,7 @@ class Recogniser:
         found = dict(zip(spoken.tolist(), paths, strict=True))
         return [self._words(found[u]) if u in found else [] for u in range(len(speech))]
 
-    def _words(self, path: Path) -> list[Word]:
+    def _words(self, path: BestPath) -> list[Word]:
         ends = (path.events["frame"] / FRAMES_PER_SECOND).tolist()
         return [
             Word(self.language.words[self.language.network.word[label]], start, end)

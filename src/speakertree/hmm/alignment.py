@@ -12,7 +12,7 @@ from speakertree.gmm.mixtures import Mixtures
 from speakertree.hmm.model import AcousticModel
 from speakertree.hmm.network import build_network
 from speakertree.hmm.pronouncer import Pronouncer
-from speakertree.hmm.search import Path, Search, Weighting
+from speakertree.hmm.search import BestPath, Search, Weighting
 from speakertree.hmm.tying import BEGINS_WORD, ENDS_WORD, SILENCE, STATES, UNKNOWN, Tying
 from speakertree.hmm.viterbi import EVENT, EXIT, INSIDE_WORD
 from speakertree.parallel import spans, thread_map
@@ -80,7 +80,7 @@ class _Chains(NamedTuple):
     final_cost: np.ndarray
 
 
-def _from_paths(paths: Sequence[Path], frame_offsets: np.ndarray) -> Alignment:
+def _from_paths(paths: Sequence[BestPath], frame_offsets: np.ndarray) -> Alignment:
     traces = [path.events if path.complete else path.events[:0] for path in paths]
     events = np.concatenate([np.empty(0, EVENT), *traces], dtype=EVENT)
     utterance = owners(offsets_of([len(trace) for trace in traces]))
@@ -123,7 +123,7 @@ class Aligner:
         """Align frames in the model's space, under its own Gaussians or under `mixtures`."""
         gaussians, bounds = model.mixtures if mixtures is None else mixtures, bounds_of(offsets)
 
-        def align_span(span: tuple[int, int]) -> list[Path]:
+        def align_span(span: tuple[int, int]) -> list[BestPath]:
             search, own = Search(self.network, model.tying, model.stay, WEIGHTING), slice(*span)
             return search.run_until_complete(gaussians, frames, bounds[own], self.starts[own], BEAMS, MAX_ACTIVE, True)
 

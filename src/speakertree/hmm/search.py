@@ -24,7 +24,7 @@ class Weighting:
     silence_cost: float = 0.0
 
 
-class Path(NamedTuple):
+class BestPath(NamedTuple):
     events: np.ndarray  # viterbi.EVENT, in time order
     cost: float
     complete: bool  # false if the beam lost every way to a proper end
@@ -79,7 +79,7 @@ class Search:
         width: float,
         max_active: int,
         trace_states: bool = False,
-    ) -> list[Path]:
+    ) -> list[BestPath]:
         """The best path through each utterance frames[first:end], for `bounds` [U, 2], from its grammar state."""
         scorer = viterbi.Scorer(
             mixtures.packed,
@@ -93,7 +93,7 @@ class Search:
         )
         frames, histogram = np.ascontiguousarray(frames, np.float32), np.empty(viterbi.BINS + 1, np.int32)
         bounds, starts = np.ascontiguousarray(bounds, np.int64), np.ascontiguousarray(starts, np.int64)
-        paths: list[Path] = []
+        paths: list[BestPath] = []
         cleared = False
         while (done := len(paths)) < len(starts):
             events = np.empty(2 * np.diff(bounds[done:]).sum() + len(starts), viterbi.EVENT)
@@ -102,7 +102,7 @@ class Search:
             fitted = viterbi.search(self.graph, scorer, beam, frames, bounds[done:], starts[done:], events, outcomes)
             at = 0
             for count, cost, complete in outcomes[:fitted].tolist():
-                paths.append(Path(events[at : at + count][::-1], cost, complete))
+                paths.append(BestPath(events[at : at + count][::-1], cost, complete))
                 at += count
             if len(paths) < len(starts):
                 stuck, cleared = cleared and not fitted, bool(self.graph.used[viterbi.FULL])
@@ -118,9 +118,9 @@ class Search:
         widths: Sequence[float],
         max_active: int,
         trace_states: bool = False,
-    ) -> list[Path]:
+    ) -> list[BestPath]:
         """Try each width in turn on the utterances that the one before left incomplete."""
-        paths: dict[int, Path] = {}
+        paths: dict[int, BestPath] = {}
         waiting = list(range(len(starts)))
         for width in widths:
             found = self.run(mixtures, frames, bounds[waiting], starts[waiting], width, max_active, trace_states)
