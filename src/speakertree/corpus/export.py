@@ -64,7 +64,9 @@ def _kaldi_files(utterances: list[Utterance], corpus: Corpus) -> dict[str, dict[
         paths = sorted({u.audio for u in utterances})
         recordings = {path: f"{_key(Path(path).stem)}-{number}" for number, path in enumerate(paths, start=1)}
         files["wav.scp"] = {name: path for path, name in recordings.items()}
-        files["segments"] = {key: f"{recordings[u.audio]} {u.start:.6f} {u.end:.6f}" for key, u in by_key.items()}
+        files["segments"] = {
+            key: f"{recordings[u.audio]} {u.start:.6f} {u.start + u.seconds:.6f}" for key, u in by_key.items()
+        }
     return files
 
 
