@@ -1,6 +1,5 @@
 """A recogniser for one speaker: the model file that users take home."""
 
-import uuid
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -8,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from speakertree import store
+from speakertree.corpus.atomic import replacing
 from speakertree.corpus.audio import read_audio
 from speakertree.decode.language import Language, read_phrases
 from speakertree.decode.recogniser import Recogniser, Voice, Word, text_of
@@ -56,14 +56,8 @@ class Transcriber:
     about: dict  # how it was made: method, seconds, path, node, excluded
 
     def save(self, path: str | Path) -> None:
-        path = Path(path)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
-        try:
+        with replacing(Path(path)) as partial:
             store.save(self, partial)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
     def with_words(self, path: str | Path) -> Self:
         """The same voice, listening for one of the lines of a text file."""
