@@ -12,9 +12,9 @@ from speakertree.adapt.enrolment import Enrolment
 from speakertree.adapt.references import References
 from speakertree.adapt.voices import soft_weights
 from speakertree.corpus.audio import read_audio
+from speakertree.corpus.clips import Clip
 from speakertree.decode.language import Language
 from speakertree.decode.ngram import Ngram
-from speakertree.frontend.extract import Clip
 from speakertree.hmm.pronouncer import Pronouncer
 from speakertree.pipeline.config import DEMO
 from speakertree.pipeline.sources import SourceFile

@@ -1,6 +1,16 @@
 from speakertree.pipeline.code import PACKAGE, modules_used
 
-ROWS = [["corpus"], ["frontend"], ["gmm"], ["tree", "hmm"], ["decode"], ["adapt"], ["study"], ["report"], ["pipeline"]]
+ROWS = [
+    ["corpus"],
+    ["frontend"],
+    ["gmm"],
+    ["tree", "hmm", "pretrained"],
+    ["decode"],
+    ["adapt"],
+    ["study"],
+    ["report"],
+    ["pipeline"],
+]
 
 
 def test_a_package_imports_only_from_the_rows_above_its_own():

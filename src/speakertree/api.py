@@ -5,12 +5,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from speakertree import store
+from speakertree.corpus.clips import Clip, read_clips
 from speakertree.corpus.settings import Reading
 from speakertree.decode.recogniser import Recogniser
 from speakertree.decode.transcriber import Transcriber
-from speakertree.frontend.extract import Clip, Frontend
+from speakertree.frontend.extract import Frontend
 from speakertree.frontend.speech import FRAMES_PER_SECOND
 from speakertree.pipeline.sources import model_folder
+from speakertree.pretrained.encoder import Encoder, Projection, Tap
 
 
 def load(model: str | Path) -> Transcriber:
@@ -19,7 +21,9 @@ def load(model: str | Path) -> Transcriber:
         return store.load(Transcriber, Path(model))
     folder = model_folder(model)
     recogniser, settings = store.load(Recogniser, folder / "recogniser.npz"), _settings(folder)
-    return Transcriber(Frontend(**settings["frontend"]), recogniser, recogniser.stranger(), {"method": "none"})
+    tap = Tap.restored(settings.get("tap"))
+    encoder = Encoder(tap, store.load(Projection, folder / "projection.npz")) if tap else None
+    return Transcriber(Frontend(**settings["frontend"]), recogniser, recogniser.stranger(), {"method": "none"}, encoder)
 
 
 def _settings(folder: Path) -> dict:
@@ -41,7 +45,10 @@ def enrol(
     folder = model_folder(results)
     unadapted, settings = load(folder), _settings(folder)
     utterances, excluded = load_recordings(recordings, reading or Reading())
-    speech, unreadable = unadapted.frontend.extract(Clip(u.id, u.audio, u.start, u.end) for u in utterances)
+    clips, rate = [Clip(u.id, u.audio, u.start, u.end) for u in utterances], unadapted.frontend.rate
+    speech, unreadable = unadapted.frontend.extract(clips)
+    if unadapted.encoder:
+        speech = unadapted.encoder.extend(speech, dict(read_clips(clips, rate, {})), rate)
     texts = {utterance.id: utterance.text for utterance in utterances}
     enrolment = Enrolment(unadapted.recogniser, speech, [texts[name] for name in speech.ids])
 

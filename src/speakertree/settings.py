@@ -22,6 +22,14 @@ class Features(Section):
     rate: Literal[8000, 16000] | None = None
 
 
+class Encoder(Section):
+    layers: list[PositiveInt] | None = Field(default=None, min_length=1)
+    features: int = Field(default=40, ge=4, le=64)
+    with_mfcc: bool = False
+    stock: bool = True
+    language: str | None = None
+
+
 class SpeakerGmms(Section):
     gaussians: int = Field(default=2, ge=1, le=64)
     iterations: PositiveInt = 10

@@ -36,8 +36,8 @@ def _rebuild(kind: Any, value: Any, arrays: Any) -> Any:
         kind = next(option for option in get_args(kind) if option is not NoneType)
     if kind is np.ndarray:
         return arrays[value]
-    if fields := _fields(kind):
-        return kind(**{field: _rebuild(hint, value[field], arrays) for field, hint in fields.items()})
+    if fields := _fields(kind):  # a field that is newer than the file takes its default
+        return kind(**{field: _rebuild(hint, value[field], arrays) for field, hint in fields.items() if field in value})
     return value
 
 

@@ -176,3 +176,20 @@ def test_ages_form_bands_and_names_form_no_groups():
 def test_a_long_latex_table_breaks_across_pages():
     text = to_latex(Table("t", "WER (%)", ["Speaker", "WERR"], [["[a]", "−1.0"]] * 50), synthetic=False)
     assert r"\begin{longtable}{lr}" in text and text.count(r"{[}a{]} & $-$1.0 \\") == 50
+
+
+@pytest.mark.parametrize("stock_errs", [False, True])
+def test_the_opening_says_when_the_stock_model_beats_everything(make_run, tmp_path, stock_errs):
+    facts = make_run(tmp_path) | {"frontend": "openai/whisper-small"}
+    rows = read_text_table(tmp_path / "tables/hypotheses.tsv")
+    stock = rows.query("system == 'mono'").assign(system="stock")
+    # One error in five words is better than any baseline system, and worse than `recommended`.
+    stock["hypothesis"] = stock["reference"] + " extra" * stock_errs
+    write_table(rows := pd.concat([rows, stock]), tmp_path / "tables/hypotheses.tsv")
+    for stem, table in study_tables("baseline", rows.query("study == 'baseline'"), 0).items():
+        write_table(table, tmp_path / "baseline" / f"{stem}.tsv")
+    run = Run(tmp_path, facts)
+    assert ("whisper-small, as it comes, beats everything" in answer.headline(run)) == (not stock_errs)
+    assert (
+        "has a WER of 20.0% on the utterances where “recommended”" in answer.section(run).blocks[0].text
+    ) == stock_errs

@@ -15,6 +15,7 @@ dependencies:
   - pip
   - pip:
       - jiwer==4.0.0
+      - num2words==0.5.14
       - praatio==6.2.2
       - python_speech_features==0.6
       - soundfile==0.14.0

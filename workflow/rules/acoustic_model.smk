@@ -17,7 +17,7 @@ use rule cached as train_system with:
     wildcard_constraints:
         stage="train",
         key=KEY,
-    threads: 8
+    threads: shared_cores
     resources:
         mem_mb=growing(1500, 150),
         runtime=growing(15, 2),
@@ -27,7 +27,7 @@ use rule cached as tune_system with:
     wildcard_constraints:
         stage="tune",
         key=KEY,
-    threads: 8
+    threads: shared_cores
     resources:
         mem_mb=growing(3000, 500),
         runtime=growing(30, 60),

@@ -9,7 +9,9 @@ from speakertree.pipeline.cache import CACHE, RESULTS, read_head, spec_of
 from speakertree.pipeline.code import PACKAGE
 from speakertree.pipeline.config import read_config
 from speakertree.pipeline.inputs import download_folder
+from speakertree.pipeline.runner import collect_garbage_rarely
 
+collect_garbage_rarely()
 STARTED = time.time()
 # A conda environment holds only the libraries. Its jobs run this very code, which is what their keys were made from.
 LIBRARY = str(PACKAGE.parent)
@@ -72,6 +74,13 @@ def growing(base, per_hour):
         return int((base + per_hour * hours) * attempt)
 
     return amount
+
+
+def shared_cores(wildcards):
+    """Two jobs on half the cores each end sooner than one after the other: each starts up on one core."""
+    if not (workflow.is_main_process and workflow.local_exec):
+        return 8
+    return max(1, min(8, workflow.cores // cached_head(wildcards)["abreast"]))
 
 
 def print_new_results():

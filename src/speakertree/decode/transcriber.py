@@ -13,6 +13,7 @@ from speakertree.decode.language import Language, read_phrases
 from speakertree.decode.recogniser import Recogniser, Voice, Word, text_of
 from speakertree.frontend.extract import Frontend
 from speakertree.frontend.speech import FRAMES_PER_SECOND, Speech, runs
+from speakertree.pretrained.encoder import Encoder
 
 # A longer recording is cut at pauses. A shorter one stays whole, as in the studies, however slowly it is said.
 LONG_SECONDS, LONG_SECONDS_FOR_WORDS = 40, 8
@@ -54,6 +55,7 @@ class Transcriber:
     recogniser: Recogniser
     voice: Voice
     about: dict  # how it was made: method, seconds, path, node, excluded
+    encoder: Encoder | None = None
 
     def save(self, path: str | Path) -> None:
         with replacing(Path(path)) as partial:
@@ -75,8 +77,12 @@ class Transcriber:
         if whole.active.any() and whole.seconds > (LONG_SECONDS_FOR_WORDS if single_words else LONG_SECONDS):
             pieces = _pieces(whole.active)
             recogniser = replace(recogniser, language=language.repeatable()) if language.is_grammar else recogniser
-        for first, last in pieces:
+        for first, last in pieces if whole.active.any() else []:
             piece = Speech(whole.ids, whole.frames[first:last], whole.active[first:last], np.array([0, last - first]))
+            if self.encoder:
+                step = self.frontend.rate // FRAMES_PER_SECOND
+                own = samples[first * step : last * step if last < len(whole.frames) else None]
+                piece = self.encoder.extend(piece, {whole.ids[0]: own}, self.frontend.rate)
             shift = first / FRAMES_PER_SECOND
             (heard,) = recogniser.recognise(self.voice, piece)
             words += [Word(word.text, round(word.start + shift, 2), round(word.end + shift, 2)) for word in heard]

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from speakertree.corpus.audio import AudioError, read_audio
+from speakertree.corpus.clips import Clip, read_clips
 from speakertree.frontend import mfcc
 from speakertree.frontend.speech import Speech
 from speakertree.frontend.vad import detect_speech
@@ -14,13 +13,6 @@ from speakertree.ragged import offsets_of
 from speakertree.settings import Vad
 
 FILLER_BELOW_PEAK = 1e-4  # of the loudest frame's power
-
-
-class Clip(NamedTuple):
-    id: str
-    audio: str
-    start: float = 0.0
-    end: float | None = None
 
 
 def _fill_digital_silence(powers: np.ndarray, live: np.ndarray) -> None:
@@ -46,10 +38,7 @@ class Frontend:
 
     def extract(self, clips: Iterable[Clip]) -> tuple[Speech, dict[str, str]]:
         """The features of the clips that can be read, and why each of the others can't."""
-        parts, unreadable = [self.analyse("", np.zeros(0, np.float32)).take([])], {}
-        for clip in clips:
-            try:
-                parts.append(self.analyse(clip.id, read_audio(clip.audio, self.rate, clip.start, clip.end)))
-            except AudioError as error:
-                unreadable[clip.id] = error.reason
+        unreadable: dict[str, str] = {}
+        parts = [self.analyse("", np.zeros(0, np.float32)).take([])]
+        parts += [self.analyse(name, samples) for name, samples in read_clips(clips, self.rate, unreadable)]
         return Speech.join(parts), unreadable

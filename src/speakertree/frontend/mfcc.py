@@ -7,8 +7,10 @@ import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 from python_speech_features import get_filterbanks, lifter
 
+from speakertree.frontend.speech import CEPSTRA
+
 WINDOW_SECONDS, STEP_SECONDS = 0.025, 0.010
-BANDS, CEPSTRA, LIFTER, PREEMPHASIS = 26, 13, 22, 0.97
+BANDS, LIFTER, PREEMPHASIS = 26, 22, 0.97
 POWER_FLOOR = 1e-20  # far below one bit of 24-bit audio; only keeps the logarithm finite
 CHUNK = 256  # frames whose spectra stay in the processor's cache
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from speakertree.frontend.speech import Speech
+from speakertree.frontend.speech import CEPSTRA, Speech
 
 PRIOR_FRAMES = 50.0
 
@@ -36,6 +36,7 @@ def _shift_and_scale(known: np.ndarray, prior: np.ndarray) -> tuple[np.ndarray, 
     trust = known[0] / (known[0] + PRIOR_FRAMES)
     trust[0] = known[0, 0] > 0  # energy follows the microphone's gain, about which other speakers say nothing
     variance = (scatter + PRIOR_FRAMES * prior[1]) / (known[0] + PRIOR_FRAMES)
+    trust[CEPSTRA:], variance[CEPSTRA:] = 0, prior[1, CEPSTRA:]  # an encoder has evened out its speakers already
     return (trust * mean + (1 - trust) * prior[0]).astype(np.float32), (variance**-0.5).astype(np.float32)
 
 

@@ -10,6 +10,7 @@ from speakertree.parallel import thread_map
 from speakertree.ragged import offsets_of, owners, rows_of
 
 FRAMES_PER_SECOND = 100
+CEPSTRA = 13  # the first columns: log energy and c1 to c12. A pretrained encoder's features follow them
 CONTEXT = 4  # frames on each side that a projection sees
 CHUNK = 8192
 
@@ -52,7 +53,7 @@ class Speech:
 
     def tree_frames(self) -> np.ndarray:
         """c1 to c12 of the speech frames, unnormalised: a speaker's mean is much of what tells it apart."""
-        return self.frames[self.active, 1:13]
+        return self.frames[self.active, 1:CEPSTRA]
 
 
 def bounds_of(offsets: np.ndarray) -> np.ndarray:

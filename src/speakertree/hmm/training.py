@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from speakertree.frontend.normalise import moments, normalise, typical
-from speakertree.frontend.speech import CONTEXT, Speech, chunks, delta_projection, project, spliced
+from speakertree.frontend.speech import CEPSTRA, CONTEXT, Speech, chunks, delta_projection, project, spliced
 from speakertree.gmm import kernels, transforms
 from speakertree.hmm import estimation
 from speakertree.hmm.alignment import Aligner, Alignment
@@ -32,9 +32,12 @@ class TrainingSet:
     texts: list[str]
     speaker_offsets: np.ndarray  # [speakers + 1] frames
     pronouncer: Pronouncer
+    with_mfcc: bool  # or only with a pretrained encoder's features
 
     @classmethod
-    def of(cls, speakers: Sequence[tuple[Speech, Sequence[str]]], pronouncer: Pronouncer) -> Self:
+    def of(
+        cls, speakers: Sequence[tuple[Speech, Sequence[str]]], pronouncer: Pronouncer, with_mfcc: bool = True
+    ) -> Self:
         prior = typical([speech for speech, _ in speakers])
         return cls(
             Speech.join([normalise(speech, moments(speech), prior) for speech, _ in speakers]),
@@ -42,11 +45,23 @@ class TrainingSet:
             [text for _, texts in speakers for text in texts],
             offsets_of([len(speech.frames) for speech, _ in speakers]),
             pronouncer,
+            with_mfcc,
         )
 
     @cached_property
     def aligner(self) -> Aligner:
         return Aligner(self.pronouncer, self.texts)
+
+    @property
+    def columns(self) -> np.ndarray:
+        """Whether each static feature is used."""
+        return self.with_mfcc | (np.arange(self.speech.frames.shape[1]) >= CEPSTRA)
+
+    @property
+    def first_projection(self) -> np.ndarray:
+        """MFCCs get deltas. An encoder's features have their context already."""
+        changing = self.columns & (np.arange(len(self.columns)) < CEPSTRA)
+        return delta_projection(len(self.columns))[:, np.r_[self.columns, changing, changing]]
 
     def features(self, projection: np.ndarray) -> np.ndarray:
         return project(self.speech.frames, self.speech.offsets, projection)
@@ -117,15 +132,15 @@ class _Trainer:
         return Trained(self.model, self.alignment)
 
 
-def _mono(data: TrainingSet, size: Size, rng: np.random.Generator) -> Trained:
+def _mono(data: TrainingSet, previous: Trained | None, size: Size, rng: np.random.Generator) -> Trained:
     units, speech = len(data.pronouncer.units), data.speech
-    trainer = _Trainer(
-        data, delta_projection(speech.frames.shape[1]), data.aligner.flat_start(speech.active, speech.offsets), rng
-    )
+    alignment = previous.alignment if previous else data.aligner.flat_start(speech.active, speech.offsets)
+    trainer = _Trainer(data, data.first_projection, alignment, rng)
     trainer.start(Tying.monophones(units))
     growth = trainer.growth(min(MONO_GAUSSIANS_PER_STATE * STATES * units, size.gaussians), 7)
     for total in [*[0] * 5, *np.repeat(growth, 2)]:  # single Gaussians find the boundaries before mixtures fix them
-        trainer.realign()
+        if not previous:
+            trainer.realign()
         trainer.estimate(total)
     return trainer.result
 
@@ -140,21 +155,21 @@ def _tri(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Genera
     return trainer.result
 
 
-def _discriminants(speech: Speech, states: np.ndarray) -> np.ndarray:
-    width = (2 * CONTEXT + 1) * speech.frames.shape[1]
+def _discriminants(data: TrainingSet, states: np.ndarray) -> np.ndarray:
+    speech, used = data.speech, np.tile(data.columns, 2 * CONTEXT + 1)
+    width, dim = len(used), max(LDA_DIM, data.columns.sum())
     scatter, stats = np.zeros((width, width)), np.zeros((states.max() + 2, 1 + 2 * width))
     for rows in chunks(len(states)):
         rows = rows[states[rows] >= 0]
         points = spliced(speech.frames, speech.offsets, rows)
         scatter += points.T @ points
         kernels.add_frames(points, states[rows], stats)
-    return transforms.lda(scatter, stats[:, 1 : 1 + width], stats[:, 0], LDA_DIM)
+    directions = transforms.lda(scatter[used][:, used], stats[:, 1 : 1 + width][:, used], stats[:, 0], dim)
+    return np.eye(width)[:, used] @ directions
 
 
 def _lda(data: TrainingSet, previous: Trained, size: Size, rng: np.random.Generator) -> Trained:
-    projection = _discriminants(
-        data.speech, previous.model.speech_only(previous.alignment.states(previous.model.tying))
-    )
+    projection = _discriminants(data, previous.model.speech_only(previous.alignment.states(previous.model.tying)))
     trainer = _Trainer(data, projection, previous.alignment, rng)
     trainer.tie(size.states)
     for total in [0, 0, *trainer.growth(size.gaussians, 3)]:
@@ -210,8 +225,8 @@ def train(
     states: int | None = None,
     gaussians: int | None = None,
 ) -> Trained:
-    """`previous` is the system before this one, trained on the same data; `mono` has none."""
+    """`previous` is the system before this one, trained on the same utterances; without one, `mono` starts flat."""
     size = Size.for_frames(len(data.speech.frames), states, gaussians)
-    if previous is None:
-        return _mono(data, size, rng)
+    if previous is None or system == "mono":
+        return _mono(data, previous, size, rng)
     return {"tri": _tri, "lda": _lda, "sat": _sat}[system](data, previous, size, rng)

@@ -46,26 +46,37 @@ def spec_of(folder: Path) -> Path:
     return folder.with_suffix(".json")
 
 
-def _write_spec(path: Path, module: str, hours: float, arguments: dict[str, Any], files: list[Path]) -> None:
+def _write_spec(
+    path: Path, module: str, hours: float, abreast: int, arguments: dict[str, Any], files: list[Path]
+) -> None:
     """The first line is what the workflow needs to know, the second what the job does."""
     inputs: set[Path] = set()
     encoded = _encode(arguments, inputs)
-    head = {"module": module, "code": code_hash(module), "hours": round(hours, 2), "inputs": [*sorted(inputs), *files]}
+    head = {
+        "module": module,
+        "code": code_hash(module),
+        "hours": round(hours, 2),
+        "abreast": abreast,
+        "inputs": [*sorted(inputs), *files],
+    }
     text = f"{_encode(head, set())}\n{encoded}\n"
     if not path.exists() or path.read_text(encoding="utf-8") != text:
         write_text_atomically(path, text)
 
 
-def add_job(stage: str, hours: float, /, key: str | None = None, **arguments: Any) -> Path:
-    """Describe a job, and return the folder that it will fill. `hours` of audio size its memory and time."""
+def add_job(stage: str, hours: float, /, key: str | None = None, abreast: int = 1, **arguments: Any) -> Path:
+    """Describe a job, and return the folder that it will fill.
+
+    `hours` of audio size its memory and time. `abreast` like jobs can run at once, and share the cores.
+    """
     folder = CACHE / stage / (key or stage_key(stage, arguments))
-    _write_spec(spec_of(folder), f"{STAGES}.{stage}", hours, arguments, [])
+    _write_spec(spec_of(folder), f"{STAGES}.{stage}", hours, abreast, arguments, [])
     return folder
 
 
 def add_publisher(spec: Path, publisher: str, hours: float, after: list[Path], /, **arguments: Any) -> None:
     """Describe a job with fixed output paths. Its description is its input, rewritten only when it changes."""
-    _write_spec(spec, f"{PUBLISHERS}.{publisher}", hours, arguments, after)
+    _write_spec(spec, f"{PUBLISHERS}.{publisher}", hours, 1, arguments, after)
 
 
 def read_head(spec: Path | str) -> dict[str, Any]:

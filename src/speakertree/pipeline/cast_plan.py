@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from speakertree.corpus.manifest import Cast
 from speakertree.pipeline.cache import add_job
 from speakertree.pipeline.corpus_plan import CorpusPlan
+from speakertree.pipeline.encoder_plan import EncoderPlan
 from speakertree.pipeline.inputs import is_short_list
 from speakertree.pipeline.sources import SourceFile, workflow_root
 from speakertree.seeding import seed_for
@@ -19,7 +21,8 @@ WHOLE_WORDS, WORD_EXAMPLES = 100, 10  # the most words that get whole-word model
 
 
 class CastPlan:
-    def __init__(self, plan: CorpusPlan, cast: Cast) -> None:
+    def __init__(self, plan: CorpusPlan, cast: Cast, encoder: EncoderPlan | None) -> None:
+        self.encoder = encoder
         self.plan, self.cast, self.config, self.inputs = plan, cast, plan.config, plan.inputs
         self.train = [speaker for speaker in cast.train if plan.texts(speaker)]
         self.targets = [speaker for speaker in cast.target if plan.texts(speaker)]
@@ -96,15 +99,40 @@ class CastPlan:
             self.inputs.check_vocabulary()
         return folder
 
-    def _trained(self, system: System, speakers: list[str]) -> Path:
-        level, sizes = SYSTEMS.index(system), self.config.acoustic_model
+    @cached_property
+    def projection(self) -> Path | None:
+        """Learned without the held-out speakers, whose features would otherwise be better than any target's."""
+        if not self.encoder:
+            return None
+        if self._base:
+            return self._base / "projection.npz"
+        return self.encoder.projection(self._trained("tri", self._twin_speakers, on_mfcc=True), self._twin_speakers)
+
+    @cached_property
+    def features(self) -> dict[str, Path]:
+        """What the recognisers hear of each speaker."""
+        return self.encoder.features(self.projection) if self.encoder and self.projection else self.plan.features
+
+    def speaker(self, speaker: str) -> dict[str, Any]:
+        return self.plan.speaker(speaker) | {"features": self.features[speaker]}
+
+    def _trained(self, system: System, speakers: list[str], on_mfcc: bool = False) -> Path:
+        level, sizes, on_mfcc = SYSTEMS.index(system), self.config.acoustic_model, on_mfcc or not self.encoder
+        hours = self.plan.hours(speakers)
+        previous = None
+        if level:
+            previous = self._trained(SYSTEMS[level - 1], speakers, on_mfcc)
+        elif not on_mfcc:  # an encoder's rows each know the whole sentence, so a flat start would find no boundaries
+            previous = self._trained("tri", speakers, on_mfcc=True)
         return add_job(
             "train",
-            self.plan.hours(speakers),
+            hours,
+            abreast=2 if self._twin_speakers != self.train and hours < 2 * TWIN_HOURS else 1,
             system=system,
-            speakers=[self.plan.speaker(speaker) for speaker in speakers],
+            speakers=list(map(self.plan.speaker if on_mfcc else self.speaker, speakers)),
+            with_mfcc=on_mfcc or self.config.encoder.with_mfcc,
             pronouncer=self.pronouncer,
-            previous=self._trained(SYSTEMS[level - 1], speakers) if level else None,
+            previous=previous,
             states=sizes.states if level else None,
             gaussians=sizes.gaussians if level else None,
             max_lost_share=self.config.reading.max_lost_share,
@@ -118,10 +146,11 @@ class CastPlan:
             self._tuned[system] = add_job(
                 "tune",
                 self.plan.hours(self.held_out),
+                abreast=2 if "baseline" in self.config.studies or self.config.acoustic_model.system == "best" else 1,
                 system=system,
                 trained=self._trained(system, self.train),
                 twin=self._trained(system, self._twin_speakers),
-                held_out=[{"features": self.plan.features[s], "texts": texts} for s, texts in self.held_out.items()],
+                held_out=[{"features": self.features[s], "texts": texts} for s, texts in self.held_out.items()],
                 pronouncer=self.pronouncer,
                 language=self.language,
                 settings=self.config.decoding,
@@ -150,7 +179,7 @@ class CastPlan:
             return self._base / "references.npz" if "references.npz" in self.inputs.base else None
         if not any(map(self.plan.texts, self.cast.reference)):
             return None
-        speakers = {speaker: self.plan.speaker(speaker) for speaker in self.cast.reference}
+        speakers = {speaker: self.speaker(speaker) for speaker in self.cast.reference}
         hours = self.plan.hours(speakers)
         return add_job("references", hours, tuned=self.candidates, tree=self.tree, speakers=speakers) / "references.npz"
 

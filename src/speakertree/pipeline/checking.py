@@ -6,11 +6,12 @@ from typing import Any
 import yaml
 
 from speakertree.corpus.check import describe
+from speakertree.corpus.clips import Clip
 from speakertree.corpus.lexicon import read_lexicon
 from speakertree.corpus.problems import bullets
 from speakertree.corpus.text import read_text
 from speakertree.errors import UserError
-from speakertree.frontend.extract import Clip, Frontend
+from speakertree.frontend.extract import Frontend
 from speakertree.hmm.pronouncer import Pronouncer
 from speakertree.parallel import thread_map, use_threads
 from speakertree.pipeline.config import read_config

@@ -25,7 +25,7 @@ class Config(Section):
     lexicon: str | None = None
     lm: str | None = None
     base: str | None = None
-    frontend: Literal["mfcc"] = "mfcc"
+    frontend: str = Field(default="mfcc", min_length=1)
     seed: NonNegativeInt = 0
     studies: list[Study] = Field(default=list(STUDIES))
     shards: int | None = Field(default=None, ge=1, le=4096)
@@ -34,6 +34,7 @@ class Config(Section):
     roles: Roles = Roles()
     vad: settings.Vad = settings.Vad()
     features: settings.Features = settings.Features()
+    encoder: settings.Encoder = settings.Encoder()
     speaker_gmms: settings.SpeakerGmms = settings.SpeakerGmms()
     tree: settings.Tree = settings.Tree()
     identification: settings.Identification = settings.Identification()

@@ -35,26 +35,30 @@ class CorpusPlan:
             shards[seed_for(speaker) % count].append(speaker)
         return list(shards.values())
 
-    @cached_property
-    def features(self) -> dict[str, Path]:
-        """Each speaker's file. Its key covers their audio and nothing of their text."""
-        frontend = self.inputs.frontend
-        files: dict[str, Path] = {}
+    def shards_by_role(self, hours_each: float) -> list[list[str]]:
         by_role: dict[str, list[str]] = defaultdict(list)
         for speaker, role in self.corpus.main_roles().items():
             by_role[role].append(speaker)
-        for shard in (shard for speakers in by_role.values() for shard in self.shards(speakers, FEATURE_SHARD_HOURS)):
+        return [shard for speakers in by_role.values() for shard in self.shards(speakers, hours_each)]
+
+    def listen(
+        self, stage: str, shards: list[list[str]], suffix: str, libraries: Sequence[str] = (), **settings: Any
+    ) -> dict[str, Path]:
+        """Jobs that read audio, and each speaker's file. Its key covers their audio and nothing of their text."""
+        files: dict[str, Path] = {}
+        for shard in shards:
             own = {speaker: self.utterances[speaker] for speaker in shard}
-            keys = {
-                s: stage_key("features", frontend, [(u.id, u.digest, u.start, u.end) for u in own[s]]) for s in shard
-            }
-            clips = {keys[s]: [(u.id, u.audio, u.start, u.end) for u in own[s]] for s in shard}
+            heard = {s: [(u.id, u.digest, u.start, u.end) for u in own[s]] for s in shard}
+            names = {s: stage_key(stage, libraries, settings, heard[s]) + suffix for s in shard}
+            clips = {names[s]: [(u.id, u.audio, u.start, u.end) for u in own[s]] for s in shard}
             digests = {u.audio: u.digest for speaker in shard for u in own[speaker]}
-            folder = add_job(
-                "features", self.hours(shard), key_of(keys), frontend=frontend, speakers=clips, digests=digests
-            )
-            files |= {speaker: folder / f"{key}.npz" for speaker, key in keys.items()}
+            folder = add_job(stage, self.hours(shard), key_of(names), speakers=clips, digests=digests, **settings)
+            files |= {speaker: folder / name for speaker, name in names.items()}
         return files
+
+    @cached_property
+    def features(self) -> dict[str, Path]:
+        return self.listen("features", self.shards_by_role(FEATURE_SHARD_HOURS), ".npz", frontend=self.inputs.frontend)
 
     def texts(self, speaker: str) -> dict[str, str]:
         return {utterance.id: utterance.text for utterance in self.utterances[speaker] if utterance.text}

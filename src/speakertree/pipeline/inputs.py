@@ -1,6 +1,7 @@
 """The user's corpus and files, found and checked before any job starts."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,10 +14,13 @@ from speakertree.errors import UserError
 from speakertree.pipeline.cache import RESULTS, key_of
 from speakertree.pipeline.config import DEMO, Config
 from speakertree.pipeline.sources import SourceFile, model_folder
+from speakertree.pretrained.encoder import Tap
+from speakertree.pretrained.hub import Pretrained
 
 LIST_PHRASES, LIST_REPEATS, LIST_STRAYS = 1000, 2, 0.05
 NARROWBAND_SHARE = 0.05  # of the utterances; with more under 16 kHz, everything is analysed at 8 kHz
 LEAST_OVERLAP = 0.5
+LAYER_SHARES = (0.75, 1.0)  # of the encoder's depth
 
 
 def download_folder(config: Config) -> Path:
@@ -46,6 +50,7 @@ class Inputs:
         self.lm = self._file("lm", config.lm, bundled[1])
         if config.acoustic_model.units == "phones" and not self.lexicon and not config.base:
             raise UserError("acoustic_model.units is phones, but there is no lexicon. Give one with lexicon=PATH.")
+        self.tap = self._tap()
 
     def _file(self, setting: str, name: str | None, default: Path | None) -> SourceFile | None:
         if name is None:
@@ -59,10 +64,31 @@ class Inputs:
         return {file.name: SourceFile.at(file, "base") for file in files if file.is_file() and file.name[0] != "."}
 
     @cached_property
+    def _base_settings(self) -> dict[str, Any]:
+        return json.loads(Path(self.base["settings.json"].path).read_text(encoding="utf-8"))
+
+    def _tap(self) -> Tap | None:
+        """The pretrained encoder's layers, if there is one. A base model dictates them."""
+        name, layers = self.config.frontend, self.config.encoder.layers
+        model = None if name.lower() == "mfcc" else Pretrained.named(name)
+        if self.base:
+            tap = Tap.restored(self._base_settings.get("tap"))
+            if model and not (tap and tap.model.digest == model.digest):
+                raise UserError(f"The base model was not trained on the front end {name}. Leave out frontend, or base.")
+            if tap:
+                tap.model.folder()  # a missing model stops the run here
+            return tap
+        if model is None:
+            return None
+        if layers and max(layers) > model.depth:
+            raise UserError(f"encoder.layers names layer {max(layers)}, and {name} has {model.depth}.")
+        return Tap(model, sorted(set(layers or (math.ceil(share * model.depth) for share in LAYER_SHARES))))
+
+    @cached_property
     def frontend(self) -> dict[str, Any]:
         """A base model dictates it. Otherwise all audio is brought to the bandwidth that nearly all of it has."""
         if self.base:
-            return json.loads(Path(self.base["settings.json"].path).read_text(encoding="utf-8"))["frontend"]
+            return self._base_settings["frontend"]
         narrow = sum(u.rate < 16000 for u in self.corpus.utterances)
         targets = {speaker for cast in self.corpus.casts for speaker in cast.target}
         own = [u.rate < 16000 for u in self.corpus.utterances if u.speaker in targets]

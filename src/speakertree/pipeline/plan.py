@@ -9,18 +9,20 @@ from speakertree.pipeline.cache import add_job
 from speakertree.pipeline.cast_plan import CastPlan
 from speakertree.pipeline.config import Config
 from speakertree.pipeline.corpus_plan import CorpusPlan
+from speakertree.pipeline.encoder_plan import EncoderPlan
 from speakertree.study.folds import FOLDS
 
 
 class Plan(CorpusPlan):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
-        self.casts = [CastPlan(self, cast) for cast in self.corpus.casts]
+        self.encoder = EncoderPlan(self, self.inputs.tap) if self.inputs.tap else None
+        self.casts = [CastPlan(self, cast, self.encoder) for cast in self.corpus.casts]
         # Where speakers take turns as targets, the model to take home is trained on all of them.
         train = {speaker for cast in self.corpus.casts for speaker in cast.train}
         reference = {speaker for cast in self.corpus.casts for speaker in cast.reference}
         everyone = Cast(tuple(sorted(train)), tuple(sorted(reference)), ())
-        self.main = self.casts[0] if len(self.casts) == 1 else CastPlan(self, everyone)
+        self.main = self.casts[0] if len(self.casts) == 1 else CastPlan(self, everyone, self.encoder)
 
     @cached_property
     def population(self) -> list[str]:

@@ -1,5 +1,7 @@
 """Run one job. Its files appear whole or not at all."""
 
+import atexit
+import gc
 import json
 import os
 import resource
@@ -29,7 +31,14 @@ def single_threaded_libraries() -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
 
 
+def collect_garbage_rarely() -> None:
+    """Python's collector, at imports and at exit, would take a third of a short job's time."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def _execute(spec: Path, out: Path, threads: int) -> None:
+    collect_garbage_rarely()
     single_threaded_libraries()
     from pydantic import validate_call
 

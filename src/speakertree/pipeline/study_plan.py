@@ -67,7 +67,7 @@ def _adapted(plan: Plan, cast: CastPlan, study: str, trials: Mapping[str, Labell
     return _scatter(
         plan,
         "adapt",
-        {speaker: (plan.speaker(speaker), trials[speaker]) for speaker in cast.targets if speaker in trials},
+        {speaker: (cast.speaker(speaker), trials[speaker]) for speaker in cast.targets if speaker in trials},
         tuned=cast.candidates,
         references=references,
         classes=cast.classes if any(system.startswith("phonetic-") for system in systems) else None,
@@ -78,8 +78,11 @@ def _adapted(plan: Plan, cast: CastPlan, study: str, trials: Mapping[str, Labell
 
 
 def _baseline(plan: Plan, cast: CastPlan) -> Results:
-    features = {speaker: plan.features[speaker] for speaker in cast.targets}
-    return [result for tuned in cast.systems for result in _scatter(plan, "decode", features, tuned=tuned)]
+    features = {speaker: cast.features[speaker] for speaker in cast.targets}
+    results = [result for tuned in cast.systems for result in _scatter(plan, "decode", features, tuned=tuned)]
+    if plan.encoder and plan.config.encoder.stock:
+        results += plan.encoder.stock(cast.targets).items()
+    return results
 
 
 def study_results(plan: Plan, study: str) -> Results:

@@ -1,7 +1,7 @@
 """The workflow's targets: each publishes cached results under results/<name>."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ class Targets:
     def __init__(self, config: Config) -> None:
         self.config, self.plan, self.results = config, Plan(config), RESULTS / config.run_name
         self._described: set[str] = set()
+        self._results = cache(partial(study_results, self.plan))
 
     def describe(self, target: str) -> Path:
         """Write the descriptions of a target's job and of all that it needs, and return the first."""
@@ -76,11 +77,11 @@ class Targets:
         return {"tuned": self.plan.main.systems}
 
     def _alignments(self) -> Arguments:
-        speakers = {speaker: self.plan.speaker(speaker) for speaker in sorted(self._cast_members)}
+        speakers = {speaker: self.plan.main.speaker(speaker) for speaker in sorted(self._cast_members)}
         return {"tuned": self.plan.main.candidates, "speakers": speakers}
 
     def _study(self, study: str) -> Arguments:
-        results = study_results(self.plan, study)
+        results = self._results(study)
         texts = {speaker: self.plan.texts(speaker) for speaker, _ in results}
         return {"study": study, "results": results, "texts": texts, "seed": self.config.seed}
 
@@ -96,6 +97,8 @@ class Targets:
             "references": main.references if self._adapts else None,
             "classes": main.classes,
             "frontend": self.plan.inputs.frontend,
+            "tap": self.plan.inputs.tap,
+            "projection": main.projection,
             "adaptation": self.config.adaptation,
         }
 
@@ -109,7 +112,7 @@ class Targets:
             if study == "identification":
                 runs, need = bool(self.plan.population), f"two reference speakers with {len(FOLDS)} utterances each"
             else:
-                scored = {speaker for speaker, _ in study_results(self.plan, study)}
+                scored = {speaker for speaker, _ in self._results(study)}
                 runs, need = bool(scored), "a target with transcripts"
                 if study != "baseline":
                     need += ", enough speech to adapt on one part and score another"
@@ -154,6 +157,7 @@ class Targets:
             "facts": {
                 "name": self.config.run_name,
                 "synthetic": self.config.is_demo,
+                "frontend": plan.inputs.tap.model.name if plan.inputs.tap else "mfcc",
                 "studies": studies,
                 "has_tree": has_tree,
                 "rotated": len(plan.casts) > 1,

@@ -9,25 +9,27 @@ import jiwer
 from speakertree.adapt.enrolment import Enrolment
 from speakertree.decode.recogniser import Recogniser, text_of
 from speakertree.frontend.speech import Speech
+from speakertree.hmm.model import AcousticModel
 from speakertree.hmm.search import Weighting
 from speakertree.parallel import thread_map
 from speakertree.settings import Decoding
 
 START = Weighting(lm_weight=16.0, word_cost=1.0)
+ENCODER_LM_WEIGHT = 34.0  # an encoder's neighbouring frames say much the same, so each counts for less
 WEIGHT_STEP, COST_STEP, MOST_STEPS = 1.3, 1.25, 5
 MARGIN = 0.25  # a step must save this many times the square root of the errors; less is noise
 
 
-def starting_point(settings: Decoding) -> Weighting:
+def starting_point(settings: Decoding, model: AcousticModel) -> Weighting:
     cost = START.word_cost if settings.word_cost is None else settings.word_cost
-    return Weighting(settings.lm_weight or START.lm_weight, cost)
+    return Weighting(settings.lm_weight or (ENCODER_LM_WEIGHT if model.has_encoder else START.lm_weight), cost)
 
 
 def tune(
     recogniser: Recogniser, speakers: Sequence[tuple[Speech, list[str]]], settings: Decoding
 ) -> tuple[Weighting, float]:
     """Walk downhill from a setting that suits most corpora. Returns the setting and its held-out WER."""
-    start = starting_point(settings)
+    start = starting_point(settings, recogniser.model)
     untuned = replace(recogniser, weighting=start)
     enrolments = [Enrolment(untuned, speech) for speech, _ in speakers]
     voices = thread_map(lambda enrolment: enrolment.unadapted, enrolments)

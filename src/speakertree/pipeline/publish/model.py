@@ -15,13 +15,13 @@ def run(
     references: Path | None,
     classes: Path,
     frontend: dict[str, Any],
+    tap: dict[str, Any] | None,
+    projection: Path | None,
     adaptation: Adaptation,
 ) -> None:
     (folder := out / "model").mkdir()
     best = best_system(tuned)
-    for file in filter(None, (best / "recogniser.npz", best / "system.json", tree, references)):
+    for file in filter(None, (best / "recogniser.npz", best / "system.json", tree, references, projection)):
         shutil.copyfile(file, folder / file.name)
-    write_json(
-        {"frontend": frontend, "adaptation": adaptation.model_dump(), "class_sets": read_json(classes)["sets"]},
-        folder / "settings.json",
-    )
+    settings = {"frontend": frontend, "tap": tap, "adaptation": adaptation.model_dump()}
+    write_json(settings | {"class_sets": read_json(classes)["sets"]}, folder / "settings.json")

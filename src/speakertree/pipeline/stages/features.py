@@ -3,16 +3,12 @@
 from pathlib import Path
 
 from speakertree import store
-from speakertree.corpus.audio import file_digest
-from speakertree.errors import UserError
-from speakertree.frontend.extract import Clip, Frontend
-from speakertree.pipeline.files import Features, reused
+from speakertree.corpus.clips import Clip
+from speakertree.frontend.extract import Frontend
+from speakertree.pipeline.files import Features
+from speakertree.pipeline.recordings import to_make
 
 
 def run(out: Path, frontend: Frontend, speakers: dict[str, list[Clip]], digests: dict[str, str]) -> None:
-    for key, clips in speakers.items():
-        if not reused(path := out / f"{key}.npz"):
-            store.save(Features(*frontend.extract(clips)), path)
-            for audio in {clip.audio for clip in clips}:
-                if file_digest(audio) != digests[audio]:  # or new audio would be cached under the old key
-                    raise UserError(f"{audio} changed after the run began. Start the run again.")
+    for path, clips in to_make(out, speakers, digests):
+        store.save(Features(*frontend.extract(clips)), path)

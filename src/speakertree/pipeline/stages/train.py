@@ -17,6 +17,7 @@ def run(
     out: Path,
     system: System,
     speakers: list[Speaker],
+    with_mfcc: bool,
     pronouncer: Path,
     previous: Path | None,
     states: int | None,
@@ -35,7 +36,7 @@ def run(
 
     audible = [own for speaker in speakers if len((own := read_transcribed(speaker, with_speech=True))[0])]
     require(sum(len(speech) for speech, _ in audible), "hold no speech or can't be read (`snakemake vad` lists them)")
-    data = training.TrainingSet.of(audible, store.load(Pronouncer, pronouncer))
+    data = training.TrainingSet.of(audible, store.load(Pronouncer, pronouncer), with_mfcc)
     del audible
     before = store.load(training.Trained, previous / "trained.npz") if previous else None
     trained = training.train(system, data, before, np.random.default_rng(seed_for(seed, system)), states, gaussians)

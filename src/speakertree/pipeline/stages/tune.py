@@ -25,7 +25,7 @@ def run(
 ) -> None:
     model, spelling = store.load(Trained, trained / "trained.npz").model, store.load(Pronouncer, pronouncer)
     final = store.load(Language, language / "language.npz")
-    recogniser = Recogniser(model, spelling, final, starting_point(settings), settings.beam, settings.max_active)
+    recogniser = Recogniser(model, spelling, final, starting_point(settings, model), settings.beam, settings.max_active)
     speakers, wer = [own for speaker in held_out if len((own := read_transcribed(speaker))[0])], None
     if speakers:
         unseen = store.load(Language, path) if (path := language / "tuning.npz").exists() else final

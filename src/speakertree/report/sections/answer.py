@@ -6,6 +6,7 @@ from speakertree.report.blocks import Block, Finding, Section, Table
 from speakertree.report.ranking import best, featured, find, split_by
 from speakertree.report.run import Row, Run
 from speakertree.report.score_table import GAIN_HEADER, drawn_interval, gain_cells, resampling
+from speakertree.report.stock import closest_contest, verdict
 from speakertree.report.tables import amount
 from speakertree.report.wording import change, comparison, number, plural, speech_amount, tone
 
@@ -14,6 +15,8 @@ _FEW_ERRORS = 50
 
 def headline(run: Run) -> str:
     """The page's title."""
+    if (contest := closest_contest(run)) and contest.stock < contest.ours:
+        return verdict(run, contest)
     row = featured(run)
     if row is None:
         return "No recognition study was run, so there are no error rates to compare."
@@ -36,7 +39,7 @@ def headline(run: Run) -> str:
 
 def section(run: Run) -> Section | None:
     blocks: list[Block] = []
-    for findings in (_adaptation, _curve, _selection, _baseline, _losses, _identification):
+    for findings in (_stock, _adaptation, _curve, _selection, _baseline, _losses, _identification):
         blocks += findings(run)
     if row := featured(run):
         before = find(run.pooled(row["study"]), row["against"])
@@ -67,6 +70,14 @@ def _winner(label: str, rows: list[Row]) -> list[Block]:
     return [Finding(label, text, tone(row))]
 
 
+def _stock(run: Run) -> list[Block]:
+    if (contest := closest_contest(run)) is None:
+        return []
+    return [
+        Finding("A ready-made recogniser", verdict(run, contest), "loss" if contest.stock < contest.ours else "note")
+    ]
+
+
 def _adaptation(run: Run) -> list[Block]:
     rows = run.pooled("mllr")
     blocks = _winner("Adapting to a speaker", rows)
@@ -82,7 +93,7 @@ def _losses(run: Run) -> list[Block]:
         f"makes {change(row)} “{row['against']}”"
         for study in ("mllr", "curve", "selection", "baseline")
         for row in run.pooled(study)
-        if tone(row) == "loss" and row["system"] != "base"  # which is the starting point, not a method
+        if tone(row) == "loss" and row["system"] not in ("base", "stock")  # they are not our methods
     ]
     text = f"With intervals that exclude zero: {'; '.join(losers)}."
     return [Finding("Clear losses", text, "loss")] if losers else []
