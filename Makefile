@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: demo test bench
+.PHONY: demo test bench whisper
 
 demo: .venv/installed
 	.venv/bin/snakemake --cores $(CORES)
@@ -18,6 +18,10 @@ test: .venv/installed
 # docs/performance.md lists the cases and the paths that ARGS must give.
 bench: .venv/installed
 	.venv/bin/python -m benchmarks $(ARGS)
+
+# The optional front end. With it installed, `make test` covers it too.
+whisper: .venv/installed
+	.venv/bin/pip install --quiet --constraint requirements.txt --editable ".[whisper]"
 
 .venv/installed: pyproject.toml requirements.txt
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv

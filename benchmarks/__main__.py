@@ -21,6 +21,7 @@ from benchmarks.cases import (
     scale,
     sclite,
     tree,
+    whisper,
 )
 from benchmarks.kaldi.options import SETTINGS
 from benchmarks.kernels import compile_kernels, compiled_kernels
@@ -35,6 +36,7 @@ CASES: dict[str, Callable[[Setup], Iterable[Row]]] = {
     "decoding": decoding.measure,
     "features": features.measure,
     "tree": tree.measure,
+    "whisper": whisper.measure,
     "demo": demo.measure,
     "noop": noop.measure,
     "commands": commands.measure,

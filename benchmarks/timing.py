@@ -11,7 +11,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, TypeVar
 
-from benchmarks.machine import CORES, proc_field
+from benchmarks.machine import CORES
 from speakertree.pipeline.runner import single_threaded_libraries
 
 Result = TypeVar("Result")
@@ -55,8 +55,3 @@ def in_fresh_process(function: Callable[..., Result], *arguments: Any) -> Result
     """Call the library as a job of the workflow does: with one BLAS thread, and with its own peak of memory."""
     with ProcessPoolExecutor(1, get_context("spawn"), single_threaded_libraries) as pool:
         return pool.submit(function, *arguments).result()
-
-
-def peak_mb() -> float:
-    """Of this process alone; getrusage would start from the parent's."""
-    return int(proc_field("self/status", "VmHWM").split()[0]) / 1024

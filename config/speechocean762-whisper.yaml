@@ -10,5 +10,6 @@ encoder: {language: en}
 lexicon: cmudict  # the corpus's own lexicon would give away the test words
 lm: en-us-72k
 language_model: {interpolate: true}
+decoding: {beam: 9}  # on these features a wider one finds nothing more
 roles: {target: {part: test, every: 5}}
 studies: [baseline, mllr]

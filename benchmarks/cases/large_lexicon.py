@@ -8,7 +8,7 @@ from benchmarks.made_up_language import write_lexicon, write_trigram
 from benchmarks.setup import Setup, emptied
 from benchmarks.table import Row
 from benchmarks.targets import Sample, decode, sample_targets
-from benchmarks.timing import in_fresh_process, peak_mb, timed
+from benchmarks.timing import in_fresh_process, timed
 from benchmarks.workflow import finished_baseline
 from speakertree import store
 from speakertree.corpus.lexicon import read_lexicon
@@ -17,6 +17,7 @@ from speakertree.decode.ngram import Ngram
 from speakertree.decode.reading import read_lm
 from speakertree.decode.recogniser import Recogniser
 from speakertree.hmm.pronouncer import Pronouncer
+from speakertree.pipeline.runner import peak_mb
 
 WORDS, SECONDS = 340_000, 240
 

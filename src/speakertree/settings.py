@@ -25,7 +25,7 @@ class Features(Section):
 class Encoder(Section):
     layers: list[PositiveInt] | None = Field(default=None, min_length=1)
     features: int = Field(default=40, ge=4, le=64)
-    with_mfcc: bool = False
+    with_mfcc: bool = True
     stock: bool = True
     language: str | None = None
 

@@ -26,7 +26,7 @@ def test_enrol_then_transcribe_gives_the_studys_hypotheses(project):
     )
     api.enrol(project.folder / "results/small", project.folder / "corpus/own.csv").save(project.folder / "voice.model")
     model, own = api.load(project.folder / "voice.model"), study.query("speaker == 'target02'")
-    assert model.voice.mixtures.dim == 40
+    assert model.voice.mixtures.dim == 39 + 40
     heard = [model.transcribe(project.folder / f"corpus/{name}.wav").text for name in own["utterance"]]
     assert heard == own["hypothesis"].tolist()
     assert len(heard) == 10

@@ -4,6 +4,7 @@ import atexit
 import gc
 import json
 import os
+import re
 import resource
 import shutil
 import sys
@@ -35,6 +36,13 @@ def collect_garbage_rarely() -> None:
     """Python's collector, at imports and at exit, would take a third of a short job's time."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+
+
+def peak_mb() -> float:
+    """Of this process alone. On Linux, getrusage would start from the size of the process that started it."""
+    if sys.platform == "linux":
+        return int(re.findall(rb"VmHWM:\s*(\d+)", Path("/proc/self/status").read_bytes())[0]) / 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
 
 
 def _execute(spec: Path, out: Path, threads: int) -> None:
@@ -69,8 +77,7 @@ def run_cached(folder: str, log: str, threads: int) -> None:
         out.mkdir()
         try:
             _execute(final.with_suffix(".json"), out, threads)
-            peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-            (out / USAGE).write_text(json.dumps({"seconds": time.perf_counter() - started, "peak_mb": peak}))
+            (out / USAGE).write_text(json.dumps({"seconds": time.perf_counter() - started, "peak_mb": peak_mb()}))
             out.rename(final)
         finally:
             shutil.rmtree(out, ignore_errors=True)

@@ -77,9 +77,12 @@ def _adapted(plan: Plan, cast: CastPlan, study: str, trials: Mapping[str, Labell
     )
 
 
+def decoded(plan: Plan, cast: CastPlan, tuned: Path) -> Results:
+    return _scatter(plan, "decode", {speaker: cast.features[speaker] for speaker in cast.targets}, tuned=tuned)
+
+
 def _baseline(plan: Plan, cast: CastPlan) -> Results:
-    features = {speaker: cast.features[speaker] for speaker in cast.targets}
-    results = [result for tuned in cast.systems for result in _scatter(plan, "decode", features, tuned=tuned)]
+    results = [result for tuned in cast.systems for result in decoded(plan, cast, tuned)]
     if plan.encoder and plan.config.encoder.stock:
         results += plan.encoder.stock(cast.targets).items()
     return results

@@ -15,7 +15,7 @@ from speakertree.parallel import thread_map
 from speakertree.settings import Decoding
 
 START = Weighting(lm_weight=16.0, word_cost=1.0)
-ENCODER_LM_WEIGHT = 34.0  # an encoder's neighbouring frames say much the same, so each counts for less
+ENCODER_LM_WEIGHT = 44.0  # an encoder's neighbouring frames say much the same, so each counts for less
 WEIGHT_STEP, COST_STEP, MOST_STEPS = 1.3, 1.25, 5
 MARGIN = 0.25  # a step must save this many times the square root of the errors; less is noise
 
