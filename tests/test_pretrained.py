@@ -99,6 +99,19 @@ def test_a_wrong_numeral_stays_wrong():
     assert numerals.spelled_out("I am 45", "en", "i am forty six") == "i am forty five"
 
 
+def test_stock_gives_the_librarys_transcript_and_walks_through_a_long_clip(tiny, samples):
+    from speakertree.pretrained.stock import Stock
+
+    stock, short = Stock(tiny), samples[:24000]
+    spectra = stock.extractor(short, sampling_rate=16000, return_tensors="pt").input_features
+    tokens = stock.network.generate(spectra.to(stock.network.device, stock.network.dtype), language="es")
+    long, ours = stock.transcribe([np.r_[np.zeros(496_000, np.float32), short], short], "es")
+    assert ours == stock.tokenizer.decode(tokens[0], skip_special_tokens=True).strip()
+    assert long
+    with pytest.raises(UserError, match="no language 'Spanish'"):
+        stock.transcribe([short], "Spanish")
+
+
 def test_a_folder_serves_as_a_model_until_its_weights_change(tiny, tmp_path):
     folder = shutil.copytree(tiny.folder(), tmp_path / "copy")
     copy = Pretrained.named(str(folder))

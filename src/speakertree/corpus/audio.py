@@ -44,7 +44,7 @@ def read_audio(path: str | Path, rate: int, start: float = 0.0, end: float | Non
         lead_in = min(first, _MP3_LEAD_IN_SECONDS * file_rate) if sound.format == "MP3" else 0
         if first > lead_in:
             sound.seek(first - lead_in)
-        channels = sound.read(lead_in + last - first, dtype="float32", always_2d=True)[lead_in:]
+        channels = _read(sound, lead_in + last - first)[lead_in:]
         if len(channels) < max(1, last - first - _slack_frames(sound)):
             raise AudioError(path, _CUT_OFF)
     _require_finite(path, channels)
@@ -53,6 +53,12 @@ def read_audio(path: str | Path, rate: int, start: float = 0.0, end: float | Non
     if file_rate != rate:
         samples = np.clip(soxr.resample(samples, file_rate, rate), -1.0, 1.0)
     return samples
+
+
+def _read(sound: soundfile.SoundFile, frames: int) -> NDArray[np.float32]:
+    if sound.subtype == "PCM_16":  # libsndfile's own conversion takes three times as long
+        return sound.read(frames, dtype="int16", always_2d=True) * np.float32(2**-15)
+    return sound.read(frames, dtype="float32", always_2d=True)
 
 
 def measure_audio(path: str | Path) -> tuple[int, int]:

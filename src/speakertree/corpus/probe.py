@@ -13,6 +13,7 @@ from speakertree.corpus.audio import AudioError, file_digest, measure_audio
 
 MEMO_VERSION = 1
 _THREADS = 4
+_THREADED_BYTES = 1 << 20  # over smaller files, threads only fight for the interpreter
 
 
 class Probe(NamedTuple):
@@ -42,7 +43,9 @@ def probe_files(paths: Iterable[str], memo: Path | None = None) -> dict[str, Pro
             changed.append(path)
 
     with ThreadPoolExecutor(_THREADS) as pool:
-        probes.update(zip(changed, pool.map(_probe, changed), strict=True))
+        large = {path: pool.submit(_probe, path) for path in changed if stamps[path][0] > _THREADED_BYTES}
+        probes.update({path: _probe(path) for path in changed if path not in large})
+        probes.update({path: probe.result() for path, probe in large.items()})
     if memo and changed:
         files = {path: [stamp, probes[path]] for path, stamp in stamps.items()}
         with suppress(OSError):  # a read-only folder costs only time

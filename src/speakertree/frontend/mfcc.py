@@ -36,7 +36,7 @@ def band_powers(samples: np.ndarray, rate: int) -> np.ndarray:
     padded = np.zeros((CHUNK, size), np.float32)
     for start in range(0, len(frames), CHUNK):
         chunk = frames[start : start + CHUNK]
-        np.multiply(chunk, window, out=padded[: len(chunk), : len(window)])
+        np.einsum("fs,s->fs", chunk, window, out=padded[: len(chunk), : len(window)])
         spectrum = np.abs(scipy.fft.rfft(padded[: len(chunk)]))
         np.matmul(np.square(spectrum, out=spectrum), filters, out=powers[start : start + CHUNK])
     return np.maximum(powers, POWER_FLOOR, out=powers)

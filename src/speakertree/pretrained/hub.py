@@ -75,11 +75,13 @@ class Pretrained:
         is_folder = (path := Path(name).expanduser()).is_dir()
         name = str(path.resolve()) if is_folder else name
         folder = _locate(name, None)
-        needed = [folder / "config.json", folder / "preprocessor_config.json"]
-        config = json.loads(needed[0].read_bytes()) if all(map(Path.is_file, needed)) and _weights(folder) else {}
+        is_whole = (
+            (folder / "config.json").is_file() and any(folder.glob("*processor_config.json")) and _weights(folder)
+        )
+        config = json.loads((folder / "config.json").read_bytes()) if is_whole else {}
         if config.get("model_type") != "whisper":
             raise UserError(
-                f"The front end {name} is not a Whisper model with its config, preprocessor config and weights, as "
+                f"The front end {name} is not a Whisper model with its config, processor and weights, as "
                 "Transformers saves them. Try frontend=openai/whisper-small."
             )
         return cls(name, None if is_folder else folder.name, _digest(folder), config["encoder_layers"])
