@@ -90,3 +90,9 @@ def test_exports_and_paths():
 def test_one_speaker_is_a_tree():
     frames = voices(1)["0-0"]
     assert Probe(grown({"only": frames}), frames).path() == [0]
+
+
+def test_all_leaves_scored_at_once_equal_each_alone():
+    tree, frames = build_tree(train_leaves(voices(1), SpeakerGmms(), 0), Tree()), next(iter(voices(2).values()))
+    alone = [Probe(tree, frames).score(leaf) for leaf in range(len(tree.speakers))]
+    assert Probe(tree, frames).leaf_scores().tolist() == alone

@@ -2,8 +2,18 @@
 
 import numpy as np
 
+from speakertree.gmm.jit import kernel
+from speakertree.gmm.kernels import score
 from speakertree.gmm.mixtures import to_blocks
 from speakertree.tree.tree import SpeakerTree
+
+
+@kernel
+def _score_first(
+    packed: np.ndarray, offsets: np.ndarray, blocks: np.ndarray, work: np.ndarray, out: np.ndarray
+) -> None:
+    for mixture in range(len(out)):
+        out[mixture] = score(packed, offsets[mixture], offsets[mixture + 1], blocks, work)
 
 
 class Probe:
@@ -31,9 +41,16 @@ class Probe:
             frontier = sorted(below, key=lambda node: (-self.score(node), node))[:width]
         return max(sorted(leaves), key=self.score)
 
+    def leaf_scores(self) -> np.ndarray:
+        """In one call, since a leaf is so small that calling for each would take longer than scoring it."""
+        gmms, scores = self.tree.gmms, np.empty(len(self.tree.speakers))
+        _score_first(gmms.packed, gmms.offsets, self.blocks, gmms.workspace(), scores)
+        self.scores.update(enumerate(scores.tolist()))
+        return scores
+
     def flat(self) -> int:
         """The likeliest of all leaves."""
-        return max(range(len(self.tree.speakers)), key=self.score)
+        return int(self.leaf_scores().argmax())
 
     def path(self) -> list[int]:
         """The greedy path, root first."""
