@@ -46,3 +46,5 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 # Without reference counts (`_nrt`) a kernel cannot allocate, and passing arrays between kernels costs nothing.
 kernel = _compiler(cache=True, _nrt=False, no_cfunc_wrapper=True)
 inner = _compiler(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True)  # called by kernels only
+# A call copies seven or more words for each array, which in a hot loop costs as much as the arithmetic.
+inline = _compiler(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)

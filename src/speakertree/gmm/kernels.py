@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from speakertree.gmm import simd
-from speakertree.gmm.jit import inner, kernel
+from speakertree.gmm.jit import inline, kernel
 from speakertree.gmm.simd import LANES
 
 Array = np.ndarray
@@ -34,13 +34,13 @@ def pack(weights: Array, means: Array, variances: Array, first: int, end: int, p
         packed[g, 2 * dim] = constant + math.log(volume)
 
 
-@inner
+@inline
 def _add_distance(packed: Array, at: int, x: Any, distance: Any) -> Any:
     z = simd.multiply_add(x, simd.broadcast(packed, at), simd.broadcast(packed, at + 1))
     return simd.multiply_add(z, z, distance)
 
 
-@inner
+@inline
 def _score_four(packed: Array, g: int, end: int, blocks: Array, block: int) -> tuple[Any, Any, Any, Any]:
     """Gaussians g to g + 3 on one block; those from `end` on score NEVER. Four sums keep the multipliers busy."""
     width, dim = packed.shape[1], blocks.shape[1] - 1
@@ -64,7 +64,7 @@ def _score_four(packed: Array, g: int, end: int, blocks: Array, block: int) -> t
     )
 
 
-@inner
+@inline
 def _score_each(packed: Array, first: int, end: int, blocks: Array, block: int, scores: Array, at: int) -> Any:
     """Write each Gaussian's scores to `scores` from offset `at` on, in fours, and return their maximum."""
     peak = simd.splat(NEVER)
@@ -79,16 +79,23 @@ def _score_each(packed: Array, first: int, end: int, blocks: Array, block: int, 
     return peak
 
 
-@inner
-def score_block(packed: Array, first: int, end: int, blocks: Array, block: int, shares: Array, at: int) -> Any:
-    """A mixture's log-likelihoods of one block, and the sums of the unnormalised posteriors left in `shares`."""
+@inline
+def _share_out(packed: Array, first: int, end: int, blocks: Array, block: int, shares: Array, at: int) -> Any:
+    """Write each Gaussian's density, over the greatest, to `shares`. Returns that one's logarithm, and their sum."""
     peak = _score_each(packed, first, end, blocks, block, shares, at)
     mass = simd.splat(0)
     for out in range(at, at + (end - first) * LANES, LANES):
         share = simd.exp(simd.subtract(simd.load(shares, out), peak))
         simd.store(shares, out, share)
         mass = simd.add(mass, share)
-    return simd.add(peak, simd.log(mass)), mass
+    return peak, mass
+
+
+@inline
+def score_block(packed: Array, first: int, end: int, blocks: Array, block: int, shares: Array) -> Any:
+    """A mixture's log-likelihoods of one block."""
+    peak, mass = _share_out(packed, first, end, blocks, block, shares, np.int64(0))
+    return simd.add(peak, simd.log(mass))
 
 
 @kernel
@@ -113,7 +120,7 @@ def score(packed: Array, first: int, end: int, blocks: Array, shares: Array) -> 
     """The total log-likelihood of all blocks under one mixture."""
     total, rows = 0.0, blocks.shape[1]
     for block in range(len(blocks)):
-        likelihood, _ = score_block(packed, first, end, blocks, block, shares, np.int64(0))
+        likelihood = score_block(packed, first, end, blocks, block, shares)
         total += simd.total(simd.multiply(likelihood, simd.load(blocks, ((block + 1) * rows - 1) * LANES)))
     return total
 
@@ -135,7 +142,7 @@ def best_gaussians(
                 best[block, lane] = first + winner
 
 
-@inner
+@inline
 def _add_moments(blocks: Array, start: int, count: int, posteriors: Array, at: int, stride: int, stats: Array) -> None:
     """Add one Gaussian's statistics over a tile, two dimensions at a time."""
     dim = blocks.shape[1] - 1
@@ -163,24 +170,22 @@ def _add_moments(blocks: Array, start: int, count: int, posteriors: Array, at: i
 
 
 @kernel
-def accumulate(packed: Array, offsets: Array, blocks: Array, block_offsets: Array, work: Array, stats: Array) -> float:
-    """The E step: add each group's frames to its own mixture's statistics. Returns the log-likelihood."""
-    total, rows = 0.0, blocks.shape[1]
+def accumulate(packed: Array, offsets: Array, blocks: Array, block_offsets: Array, work: Array, stats: Array) -> None:
+    """The E step: add each group's frames to its own mixture's statistics."""
+    rows = blocks.shape[1]
     for group in range(len(block_offsets) - 1):
         first, end = offsets[group], offsets[group + 1]
         stride = ((end - first + 3) // 4 * 4 + 1) * LANES  # odd in cache lines, so that blocks don't evict each other
         for start in range(block_offsets[group], block_offsets[group + 1], TILE):
             count = min(TILE, block_offsets[group + 1] - start)
             for b in range(count):
-                likelihood, mass = score_block(packed, first, end, blocks, start + b, work, b * stride)
+                _, mass = _share_out(packed, first, end, blocks, start + b, work, b * stride)
                 weight = simd.load(blocks, ((start + b + 1) * rows - 1) * LANES)
-                total += simd.total(simd.multiply(likelihood, weight))
                 scale = simd.divide(weight, mass)
                 for at in range(b * stride, b * stride + (end - first) * LANES, LANES):
                     simd.store(work, at, simd.multiply(simd.load(work, at), scale))
             for g in range(first, end):
                 _add_moments(blocks, start, count, work, (g - first) * LANES, stride, stats[g])
-    return total
 
 
 @kernel

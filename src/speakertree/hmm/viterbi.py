@@ -284,7 +284,7 @@ def _open_start(graph: Graph, state: int) -> int:
 @inner
 def _score(scorer: Scorer, mixture: int, stamp: int) -> None:
     first, end = scorer.offsets[mixture], scorer.offsets[mixture + 1]
-    likelihood, _ = score_block(scorer.packed, first, end, scorer.block, int64(0), scorer.work, int64(0))
+    likelihood = score_block(scorer.packed, first, end, scorer.block, int64(0), scorer.work)
     simd.store(scorer.costs, mixture * LANES, simd.multiply(likelihood, simd.splat(-scorer.scale)))
     scorer.scored_at[mixture] = stamp
 
