@@ -38,9 +38,10 @@ def grown(frames, **settings):
 )
 def test_each_new_recording_reaches_its_own_leaf(settings):
     tree = grown(voices(1), **settings)
-    rows = [row for row in identify(tree, list(voices(2).values()), 2) if row["test_seconds"] == "all"]
-    assert {row["search"]: row["accuracy"] for row in rows} == {"greedy": 100, "beam": 100, "flat": 100}
-    assert rows[-1]["gaussians_evaluated"] == 2 * CLUSTERS * EACH
+    for leaf, frames in enumerate(voices(2).values()):
+        outcomes = [outcome for outcome in identify(tree, leaf, frames, 2) if outcome.test_seconds == "all"]
+        assert {outcome.search: outcome.right for outcome in outcomes} == {"greedy": True, "beam": True, "flat": True}
+        assert outcomes[-1].gaussians == 2 * CLUSTERS * EACH
     assert len(tree.gmms[tree.root].weights) == settings.get("max_gaussians", 2 * CLUSTERS * EACH)
 
 
@@ -95,4 +96,18 @@ def test_one_speaker_is_a_tree():
 def test_all_leaves_scored_at_once_equal_each_alone():
     tree, frames = build_tree(train_leaves(voices(1), SpeakerGmms(), 0), Tree()), next(iter(voices(2).values()))
     alone = [Probe(tree, frames).score(leaf) for leaf in range(len(tree.speakers))]
-    assert Probe(tree, frames).leaf_scores().tolist() == alone
+    assert Probe(tree, frames).leaf_scores.tolist() == alone
+
+
+def test_a_probe_that_continues_another_equals_one_of_all_the_frames():
+    tree, frames = grown(voices(1)), voices(2)["2-1"]
+    whole, continued = Probe(tree, frames), None
+    for piece in np.split(frames, [37, 37, 250]):
+        continued = Probe(tree, piece, continued)
+        continued.descend(2)
+    nodes = range(tree.root + 1)
+    assert [continued.score(node) for node in nodes] == pytest.approx([whole.score(node) for node in nodes], rel=1e-6)
+    assert continued.leaf_scores == pytest.approx(whole.leaf_scores, rel=1e-6)
+    path = whole.path()
+    evaluated = sum(len(tree.gmms[child].weights) for node in path for child in tree.children_of(node))
+    assert continued.descend() == (path[-1], evaluated)

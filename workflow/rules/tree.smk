@@ -18,7 +18,9 @@ use rule cached as identify_speakers with:
     wildcard_constraints:
         stage="identify",
         key=KEY,
-    threads: 8
+    resources:
+        mem_mb=growing(1500, 20),
+        runtime=growing(20, 2),
 
 
 use rule corpus as speaker_gmms with:

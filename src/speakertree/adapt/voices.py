@@ -40,7 +40,7 @@ def soft_weights(closeness: np.ndarray, effective: float) -> np.ndarray:
 
 def leaf_weights(references: References, probe: Probe, stats: np.ndarray) -> np.ndarray:
     """Weigh the leaves by their GMM's likelihood, and by how much of the speaker's deviation theirs explain."""
-    scores = probe.leaf_scores()
+    scores = probe.leaf_scores
     near = np.argsort(-scores, kind="stable")[:CANDIDATES]
     sums, counts = deviations(references.fitted.mixtures, stats, references.groups)
     trust = np.sqrt(counts / (1 + counts / SATURATION))

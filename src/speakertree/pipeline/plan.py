@@ -12,6 +12,8 @@ from speakertree.pipeline.corpus_plan import CorpusPlan
 from speakertree.pipeline.encoder_plan import EncoderPlan
 from speakertree.study.folds import FOLDS
 
+IDENTIFICATION_SHARD_HOURS = 4.0
+
 
 class Plan(CorpusPlan):
     def __init__(self, config: Config) -> None:
@@ -37,10 +39,12 @@ class Plan(CorpusPlan):
         return usable if len(usable) > 1 else []
 
     @cached_property
-    def identification(self) -> Path | None:
+    def identification(self) -> list[Path]:
         if not self.population:
-            return None
-        trees = {fold: self.tree(self.population, FOLDS, fold) for fold in FOLDS}
-        speakers = {speaker: self.features[speaker] for speaker in self.population}
-        beam = self.config.identification.beam
-        return add_job("identify", self.hours(speakers), trees=trees, speakers=speakers, beam=beam) / "rows.json"
+            return []
+        trees, beam = {fold: self.tree(self.population, FOLDS, fold) for fold in FOLDS}, self.config.identification.beam
+        return [
+            add_job("identify", self.hours(own), trees=trees, speakers={s: self.features[s] for s in own}, beam=beam)
+            / "rows.json"
+            for own in self.shards(self.population, IDENTIFICATION_SHARD_HOURS)
+        ]

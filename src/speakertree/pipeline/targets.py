@@ -71,7 +71,7 @@ class Targets:
         }
 
     def _identification(self) -> Arguments:
-        return {"rows": self.plan.identification}
+        return {"shards": self.plan.identification}
 
     def _acoustic_model(self) -> Arguments:
         return {"tuned": self.plan.main.systems}

@@ -29,7 +29,7 @@ class Node(NamedTuple):
     gmm: Mixtures
     blocks: np.ndarray  # its frames, or a weighted sample of them
     frames: int
-    log_likelihood: float
+    log_likelihood: float  # what a merge is measured against
 
 
 def _union(a: Node, b: Node) -> np.ndarray:
@@ -68,6 +68,18 @@ def _capped_merge(a: Node, b: Node, most: int, settings: Tree) -> Node:
     real = blocks[:, -1] > 0
     blocks[:, -1] = real * (frames / real.sum())
     return _retrained(seed, blocks, frames, max(settings.iterations, 1))
+
+
+def _measuring_merge(a: Node, b: Node, settings: Tree) -> Node:
+    """A capped node is far from converged, so any merge's EM would improve it, and it would swallow all others in turn.
+
+    It is therefore measured against what the same iterations reach without a partner.
+    """
+    node = _capped_merge(a, b, settings.measuring_gaussians, settings)
+    if len(node.gmm.weights) == len(a.gmm.weights) + len(b.gmm.weights):
+        return node
+    alone = _retrained(node.gmm, node.blocks, node.frames, settings.iterations)
+    return node._replace(log_likelihood=alone.log_likelihood)
 
 
 class _Shortlist:
@@ -110,7 +122,7 @@ def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
         def batch(start: int) -> list[float]:
             return [bic_distance(active[a], active[b], settings.iterations) for a, b in pairs[start : start + size]]
 
-        size = 1 + len(pairs) // 16
+        pairs, size = pairs[::-1], 1 + len(pairs) // 32  # the newest nodes are the largest, and must not come last
         measured = [distance for part in thread_map(batch, range(0, len(pairs), size)) for distance in part]
         for distance, pair in zip(measured, pairs, strict=True):
             heapq.heappush(candidates, (distance, *pair))
@@ -126,7 +138,7 @@ def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
         if exact:
             active[new] = kept[new] = merge(active[a], active[b], settings.iterations)
         else:  # distances are measured many times, on a small model; search needs a larger one, trained once
-            active[new] = _capped_merge(active[a], active[b], settings.measuring_gaussians, settings)
+            active[new] = _measuring_merge(active[a], active[b], settings)
             kept[new] = _capped_merge(kept[a], kept[b], settings.max_gaussians, settings)
         del active[a], active[b], kept[a], kept[b]
         shortlist.add(new, active[new])

@@ -1,4 +1,4 @@
-"""Speaker identification in each fold's tree."""
+"""Identification of one shard of speakers, in each fold's tree."""
 
 from pathlib import Path
 
@@ -13,7 +13,9 @@ def run(out: Path, trees: dict[int, Path], speakers: dict[str, Path], beam: int)
     rows = []
     for fold, path in trees.items():
         tree = store.load(SpeakerTree, path)
-        speeches = (read_speech(speakers[speaker]) for speaker in tree.speakers)
-        tests = [own.take([u for u in range(len(own)) if held_out_in(u) == fold]).tree_frames() for own in speeches]
-        rows += [{"fold": fold, **row} for row in identify(tree, tests, beam)]
+        for leaf, speaker in enumerate(tree.speakers):
+            if speaker in speakers:
+                own = read_speech(speakers[speaker])
+                held_out = own.take([u for u in range(len(own)) if held_out_in(u) == fold]).tree_frames()
+                rows += [(fold, *outcome) for outcome in identify(tree, leaf, held_out, beam)]
     write_json(rows, out / "rows.json")
