@@ -20,7 +20,7 @@ TOKENS_PER_SECOND, MOST_TOKENS = 15, 440  # far above any speech; it only ends a
 class Stock:
     def __init__(self, model: Pretrained) -> None:
         self.network, self.extractor = load(model)
-        self.tokenizer: Any = AutoTokenizer.from_pretrained(model.folder())
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(self.network.name_or_path)
         config = self.network.generation_config
         tokens = config.lang_to_id if getattr(config, "is_multilingual", False) else {}
         self.languages = {number: token.strip("<|>") for token, number in tokens.items()}

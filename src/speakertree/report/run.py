@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from speakertree.corpus.tables import read_text_table
+from speakertree.report.counting import count_errors
 
 Row = dict[Any, Any]
 
@@ -47,6 +48,10 @@ class Run:
             return []
         table = self.scores(f"{study}/{stem}")
         return table[table["adaptation_sessions"] == "all"].to_dict("records")
+
+    @cached_property
+    def counted_hypotheses(self) -> pd.DataFrame:
+        return count_errors(self.text("tables/hypotheses"))
 
     @cached_property
     def manifest(self) -> pd.DataFrame:

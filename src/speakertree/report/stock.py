@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from speakertree.report.counting import count_errors
 from speakertree.report.ranking import find
 from speakertree.report.run import Run
 from speakertree.report.wording import number, speech_amount
@@ -18,7 +17,7 @@ def closest_contest(run: Run) -> Contest | None:
     """The row of any study that does best against stock. Adapted rows are scored on only part of the speech."""
     if find(run.pooled("baseline"), "stock") is None:
         return None
-    counted = count_errors(run.text("tables/hypotheses"))
+    counted = run.counted_hypotheses
     is_stock = counted["system"] == "stock"
     theirs = counted[is_stock].set_index("utterance")["errors"]
     ours = counted[~is_stock].assign(stock=lambda rows: rows["utterance"].map(theirs)).dropna(subset="stock")

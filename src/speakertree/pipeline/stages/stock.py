@@ -14,8 +14,9 @@ def run(
     out: Path, model: Pretrained, language: str | None, speakers: dict[str, list[Clip]], digests: dict[str, str]
 ) -> None:
     """Numerals are spelled out later: that needs the transcripts, whose correction must not rerun this."""
-    stock = Stock(model)
+    stock = None
     for path, clips in to_make(out, speakers, digests):
+        stock = stock or Stock(model)  # not before it is needed: every speaker may be reused
         audio = dict(read_clips(clips, RATE, {}))
         spoken = language or stock.language_of(list(audio.values()))
         heard = dict(zip(audio, stock.transcribe(list(audio.values()), spoken), strict=True))
