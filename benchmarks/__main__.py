@@ -42,7 +42,8 @@ CASES: dict[str, Callable[[Setup], Iterable[Row]]] = {
     "commands": commands.measure,
     "large-lexicon": large_lexicon.measure,
     "sclite": sclite.measure,
-    "scale": scale.measure,
+    "stages": partial(scale.measure, series=scale.EVERY_TARGET),
+    "scale": partial(scale.measure, series=scale.LARGE),
 }
 
 

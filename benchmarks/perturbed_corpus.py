@@ -17,14 +17,15 @@ SECONDS_PER_SPEAKER = 72  # 250 speakers make 5 hours
 SLOWEST, FASTEST = 0.88, 1.12
 
 
-def write_corpus(speechocean: Path, speakers: int, folder: Path) -> Path:
-    """The table of this many training speakers, and of the one target that a run needs. Sizes share their audio."""
+def write_corpus(speechocean: Path, speakers: int, targets: int, folder: Path) -> Path:
+    """The table of this many training speakers and targets. Sizes share their audio."""
     sources = list(by_speaker(u for part in ("train", "test") for u in read_speechocean(speechocean, part)).values())
     folder.mkdir(parents=True, exist_ok=True)
+    numbers = range(targets + speakers)
     with ThreadPoolExecutor(CORES) as pool:
-        tables = list(pool.map(lambda n: _speaker(n, sources[n % len(sources)], folder), range(speakers + 1)))
-    table = pd.concat([own.assign(role="train" if number else "target") for number, own in enumerate(tables)])
-    table.to_csv(path := folder / f"corpus-{speakers}.csv", index=False)
+        tables = list(pool.map(lambda n: _speaker(n, sources[n % len(sources)], folder), numbers))
+    table = pd.concat([own.assign(role="target" if n < targets else "train") for n, own in enumerate(tables)])
+    table.to_csv(path := folder / f"corpus-{speakers}-{targets}.csv", index=False)
     return path
 
 

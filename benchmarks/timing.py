@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from benchmarks.machine import CORES
-from speakertree.pipeline.runner import single_threaded_libraries
+from speakertree.pipeline.runner import free_memory_rarely, single_threaded_libraries
 
 Result = TypeVar("Result")
+REPEATS = 3  # of work that takes only seconds
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Timing:
     @property
     def efficiency(self) -> float | None:
         return self.cpu / self.wall / self.cores if self.cpu is not None and self.cores > 1 else None
+
+
+def median(timings: Sequence[Timing]) -> Timing:
+    return sorted(timings, key=lambda timing: timing.wall)[len(timings) // 2]
 
 
 def _cpu_seconds() -> float:
@@ -51,7 +56,17 @@ def run_command(command: Sequence[str | Path], log: Path, **environment: str) ->
     return timing
 
 
+def _as_a_job() -> None:
+    free_memory_rarely()
+    single_threaded_libraries()
+
+
 def in_fresh_process(function: Callable[..., Result], *arguments: Any) -> Result:
     """Call the library as a job of the workflow does: with one BLAS thread, and with its own peak of memory."""
-    with ProcessPoolExecutor(1, get_context("spawn"), single_threaded_libraries) as pool:
-        return pool.submit(function, *arguments).result()
+    return on_each_core(function, *arguments, cores=1)[0]
+
+
+def on_each_core(function: Callable[..., Result], *arguments: Any, cores: int = CORES) -> list[Result]:
+    """The same call in several processes at once. Cores that share their arithmetic units slow each other down."""
+    with ProcessPoolExecutor(cores, get_context("spawn"), _as_a_job) as pool:
+        return [call.result() for call in [pool.submit(function, *arguments) for _ in range(cores)]]
