@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 import python_speech_features as psf
+from scipy import ndimage
 from scipy.signal import lfilter
 
 from speakertree.frontend import mfcc
 from speakertree.frontend.extract import Frontend
 from speakertree.frontend.normalise import moments, normalise, normalise_each, typical
 from speakertree.frontend.speech import Speech, delta_projection, project
+from speakertree.frontend.vad import divergence
 
 RATE = 16000
 FRONTEND = Frontend(RATE, {})
@@ -57,6 +59,18 @@ def test_deltas_equal_python_speech_features_and_stop_at_utterance_ends():
 def test_vad_finds_speech_in_noise(spans, gain):
     samples, truth = recording(spans, 5, 0.005)
     assert_finds(gain * samples, truth)
+
+
+@pytest.mark.parametrize("frames", [1, 3, 140, 700])
+@pytest.mark.parametrize("order", [0, 3])
+def test_divergence_equals_scipys_filters(frames, order):
+    bands = np.exp(3 * np.random.default_rng(frames).standard_normal((frames, 26))).astype(np.float32)
+    live = np.arange(frames) % 400 < 380
+    smooth = ndimage.uniform_filter1d(bands, 9, axis=0)
+    smooth[ndimage.maximum_filter1d(~live, 9)] = np.inf
+    noise = ndimage.minimum_filter1d(smooth, 301, axis=0, mode="nearest")
+    ratios = ndimage.maximum_filter1d(bands, 2 * order + 1, axis=0, mode="nearest") / noise
+    np.testing.assert_allclose(divergence(bands, live, order), 10 * np.log10(ratios.mean(axis=1).clip(1)), atol=1e-4)
 
 
 def test_vad_follows_noise_that_grows():

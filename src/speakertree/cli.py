@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from speakertree.errors import UserError
-from speakertree.pipeline.runner import collect_garbage_rarely, single_threaded_libraries
+from speakertree.pipeline.runner import free_memory_rarely, single_threaded_libraries
 
 app = typer.Typer(
     help="Find out how best to adapt a speech recogniser to a new speaker, and take the adapted model home.\n\n"
@@ -144,7 +144,7 @@ def transcribe(
 
 
 def main() -> None:
-    collect_garbage_rarely()
+    free_memory_rarely()
     if sys.argv[1:2] != ["run"]:
         single_threaded_libraries()
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -10,6 +10,7 @@ dependencies:
   - pandas >=2.2
   - platformdirs >=4
   - pydantic >=2.9
+  - python-xxhash >=3.5
   - scikit-learn >=1.5
   - scipy >=1.14
   - pip

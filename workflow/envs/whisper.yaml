@@ -6,6 +6,7 @@ dependencies:
   - numpy >=2.1
   - platformdirs >=4
   - pydantic >=2.9
+  - python-xxhash >=3.5
   - pytorch >=2.13
   - scipy >=1.14
   - transformers >=5

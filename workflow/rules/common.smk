@@ -9,9 +9,9 @@ from speakertree.pipeline.cache import CACHE, RESULTS, read_head, spec_of
 from speakertree.pipeline.code import PACKAGE
 from speakertree.pipeline.config import read_config
 from speakertree.pipeline.inputs import download_folder
-from speakertree.pipeline.runner import collect_garbage_rarely
+from speakertree.pipeline.runner import free_memory_rarely
 
-collect_garbage_rarely()
+free_memory_rarely()
 STARTED = time.time()
 # A conda environment holds only the libraries. Its jobs run this very code, which is what their keys were made from.
 LIBRARY = str(PACKAGE.parent)

@@ -14,6 +14,7 @@ rule cached:
     wildcard_constraints:
         stage="none",
         key=KEY,
+    priority: lambda wildcards: cached_head(wildcards)["hours"]  # the largest first, so that all end together
     conda:
         "../envs/speakertree.yaml"
     threads: 1

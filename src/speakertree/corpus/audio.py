@@ -1,6 +1,5 @@
 """Audio files: their samples, their length and whether they are whole."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
+import xxhash
 from numpy.typing import NDArray
 
 from speakertree.corpus.containers import count_mp3_samples, is_cut_off
@@ -75,8 +75,12 @@ def measure_audio(path: str | Path) -> tuple[int, int]:
 
 
 def file_digest(path: str | Path) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    """Tells versions of a file apart, several times faster than a cryptographic hash."""
+    digest = xxhash.xxh3_128()
+    with open(path, "rb", buffering=0) as file:
+        while piece := file.read(1 << 18):
+            digest.update(piece)
+    return digest.hexdigest()
 
 
 @contextmanager

@@ -32,10 +32,11 @@ def single_threaded_libraries() -> None:
     os.environ.update(dict.fromkeys(BLAS_THREADS, "1"))
 
 
-def collect_garbage_rarely() -> None:
-    """Python's collector, at imports and at exit, would take a third of a short job's time."""
+def free_memory_rarely() -> None:
+    """Python's collector would take a third of a short job's time, and page faults half of the MFCCs'."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    bytes(30 << 20)  # having freed a block this large, glibc keeps smaller ones for reuse
 
 
 def peak_mb() -> float:
@@ -46,7 +47,7 @@ def peak_mb() -> float:
 
 
 def _execute(spec: Path, out: Path, threads: int) -> None:
-    collect_garbage_rarely()
+    free_memory_rarely()
     single_threaded_libraries()
     from pydantic import validate_call
 

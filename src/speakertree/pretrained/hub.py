@@ -8,7 +8,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Self
 
-from speakertree.corpus.audio import file_digest
 from speakertree.errors import UserError
 
 PACKAGES = ("torch", "transformers", "num2words")
@@ -60,7 +59,12 @@ def _locate(name: str, revision: str | None) -> Path:
 
 
 def _digest(folder: Path) -> str:
-    return hashlib.sha256(" ".join(map(file_digest, _weights(folder))).encode()).hexdigest()[:32]
+    """Stored models hold this, so it must never change."""
+    parts = []
+    for path in _weights(folder):
+        with path.open("rb") as file:
+            parts.append(hashlib.file_digest(file, "sha256").hexdigest()[:32])
+    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
