@@ -45,6 +45,22 @@ def test_each_new_recording_reaches_its_own_leaf(settings):
     assert len(tree.gmms[tree.root].weights) == settings.get("max_gaussians", 2 * CLUSTERS * EACH)
 
 
+def test_a_shortlisted_tree_does_not_grow_into_a_chain():
+    rng = np.random.default_rng(0)
+    # Each sound lasts 20 frames, as in speech, so a sample of frames holds few sounds and is easy to overfit.
+    frames = {
+        str(n): np.repeat(rng.standard_normal((20, 12)), 20, axis=0) + 0.5 * rng.standard_normal((400, 12))
+        for n in range(200)
+    }
+    tree = grown(
+        {name: own.astype(np.float32) for name, own in frames.items()},
+        exact_up_to=0,
+        measuring_gaussians=4,
+        max_gaussians=4,
+    )
+    assert max(len(tree.path_to(leaf)) for leaf in range(200)) < 25
+
+
 def test_planted_clusters_become_nodes():
     tree = grown(voices(1))
     nodes = [sorted(members) for members in tree.members]

@@ -29,7 +29,7 @@ class Node(NamedTuple):
     gmm: Mixtures
     blocks: np.ndarray  # its frames, or a weighted sample of them
     frames: int
-    log_likelihood: float  # what a merge is measured against
+    log_likelihood: float
 
 
 def _union(a: Node, b: Node) -> np.ndarray:
@@ -70,18 +70,6 @@ def _capped_merge(a: Node, b: Node, most: int, settings: Tree) -> Node:
     return _retrained(seed, blocks, frames, max(settings.iterations, 1))
 
 
-def _measuring_merge(a: Node, b: Node, settings: Tree) -> Node:
-    """A capped node is far from converged, so any merge's EM would improve it, and it would swallow all others in turn.
-
-    It is therefore measured against what the same iterations reach without a partner.
-    """
-    node = _capped_merge(a, b, settings.measuring_gaussians, settings)
-    if len(node.gmm.weights) == len(a.gmm.weights) + len(b.gmm.weights):
-        return node
-    alone = _retrained(node.gmm, node.blocks, node.frames, settings.iterations)
-    return node._replace(log_likelihood=alone.log_likelihood)
-
-
 class _Shortlist:
     """Finds a node's likely partners from one Gaussian per node."""
 
@@ -112,6 +100,8 @@ def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
     kept = dict(active)
     shortlist = _Shortlist(2 * len(speakers), leaves.gmms.dim)
     candidates: list[tuple[float, int, int]] = []
+    # EM would overfit a capped node's sample. Weighted up, that gain makes the largest node swallow all others in turn.
+    iterations = settings.iterations if exact else 0
 
     def pairs_with(node: int) -> list[tuple[int, int]]:
         others = [other for other in active if other != node]
@@ -120,7 +110,7 @@ def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
 
     def measure(pairs: list[tuple[int, int]]) -> None:
         def batch(start: int) -> list[float]:
-            return [bic_distance(active[a], active[b], settings.iterations) for a, b in pairs[start : start + size]]
+            return [bic_distance(active[a], active[b], iterations) for a, b in pairs[start : start + size]]
 
         pairs, size = pairs[::-1], 1 + len(pairs) // 32  # the newest nodes are the largest, and must not come last
         measured = [distance for part in thread_map(batch, range(0, len(pairs), size)) for distance in part]
@@ -138,7 +128,7 @@ def build_tree(leaves: Leaves, settings: Tree) -> SpeakerTree:
         if exact:
             active[new] = kept[new] = merge(active[a], active[b], settings.iterations)
         else:  # distances are measured many times, on a small model; search needs a larger one, trained once
-            active[new] = _measuring_merge(active[a], active[b], settings)
+            active[new] = _capped_merge(active[a], active[b], settings.measuring_gaussians, settings)
             kept[new] = _capped_merge(kept[a], kept[b], settings.max_gaussians, settings)
         del active[a], active[b], kept[a], kept[b]
         shortlist.add(new, active[new])
