@@ -60,3 +60,7 @@ use rule corpus as alignments with:
         OUT / "logs" / "alignments.log",
     benchmark:
         OUT / "logs" / "alignments.benchmark.tsv"
+    threads: 8
+    resources:
+        mem_mb=growing(3000, 20),
+        runtime=growing(15, 1),

@@ -54,7 +54,13 @@ class Enrolment:
 
     @cached_property
     def unadapted(self) -> Voice:
-        """The system as trained. For `sat` that includes a transform, estimated without transcripts."""
+        return self.find_unadapted()
+
+    def find_unadapted(self) -> Voice:
+        """The system as trained. For `sat` that includes a transform, estimated without transcripts.
+
+        Threads call this directly: before Python 3.12, all instances share one lock for a cached property.
+        """
         voice, canonical = self.plain, self.recogniser.model.canonical
         if canonical is None or not self.speech.active.any():
             return voice

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from speakertree.corpus.atomic import write_text_atomically
 from speakertree.corpus.audio import AudioError, file_digest, measure_audio
 
-MEMO_VERSION = 1
+MEMO_VERSION = 2  # a new one with each change to what a probe finds, or to the kind of digest
 _THREADS = 4
 _THREADED_BYTES = 1 << 20  # over smaller files, threads only fight for the interpreter
 

@@ -32,7 +32,7 @@ def tune(
     start = starting_point(settings, recogniser.model)
     untuned = replace(recogniser, weighting=start)
     enrolments = [Enrolment(untuned, speech) for speech, _ in speakers]
-    voices = thread_map(lambda enrolment: enrolment.unadapted, enrolments)
+    voices = thread_map(Enrolment.find_unadapted, enrolments)
     references = [text for _, texts in speakers for text in texts]
 
     def setting(point: tuple[int, int]) -> Weighting:
