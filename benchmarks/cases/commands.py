@@ -1,4 +1,4 @@
-"""Each `speakertree` command and Python function, on a finished run's model, with ever ten times the speech."""
+"""Each `speakertree` command and Python function, on a finished run's model, with three amounts of speech."""
 
 import sys
 from collections.abc import Iterator

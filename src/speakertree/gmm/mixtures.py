@@ -102,8 +102,10 @@ class Mixtures:
     def per_mixture(self, values: np.ndarray) -> np.ndarray:
         return np.add.reduceat(values, self.offsets[:-1])
 
-    def log_likelihood(self, blocks: np.ndarray, mixture: int = 0) -> float:
-        return kernels.score(self.packed, self.offsets[mixture], self.offsets[mixture + 1], blocks, self.workspace())
+    def log_likelihood(self, blocks: np.ndarray, mixture: int = 0, work: np.ndarray | None = None) -> float:
+        """Many calls in a row may share one `workspace` as `work`."""
+        work = self.workspace() if work is None else work
+        return kernels.score(self.packed, self.offsets[mixture], self.offsets[mixture + 1], blocks, work)
 
     def _each_chunk(self, frames: np.ndarray, states: np.ndarray, task: Callable[..., float | None]) -> list:
         """Sort frames by mixture (state -1 is left out), and run `task` on runs of whole mixtures."""

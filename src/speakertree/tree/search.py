@@ -35,8 +35,7 @@ class Probe:
 
     def score(self, node: int) -> float:
         if node not in self._scores:
-            gmms = self.tree.gmms
-            own = score(gmms.packed, gmms.offsets[node], gmms.offsets[node + 1], self.blocks, self._work)
+            own = self.tree.gmms.log_likelihood(self.blocks, node, self._work)
             self._scores[node] = own + (self.earlier.score(node) if self.earlier else 0)
         return self._scores[node]
 
